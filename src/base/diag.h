@@ -1,0 +1,58 @@
+/* diag.h: mistakes found in a source, collected so that checking can go on. */
+#ifndef SL_BASE_DIAG_H
+#define SL_BASE_DIAG_H
+
+#include "base/arena.h"
+#include "base/buf.h"
+#include "base/source.h"
+
+typedef enum sl_severity {
+    SL_SEVERITY_ERROR,
+    SL_SEVERITY_WARNING
+} sl_severity;
+
+/* One row of a language's table of codes. */
+typedef struct sl_diag_kind {
+    const char *code;
+    sl_severity severity;
+    const char *title, *explanation;
+} sl_diag_kind;
+
+/* An edit that a machine can apply. The fixes of one diagnostic are alternatives, best first. */
+typedef struct sl_fix {
+    sl_span span;
+    const char *replacement, *description;
+} sl_fix;
+
+typedef struct sl_diag {
+    const char *code, *title;
+    sl_severity severity;
+    sl_span span;
+    const char *message; /* complete by itself: it gives the real type or the right spelling */
+    SL_VEC(sl_fix) fixes;
+    SL_VEC(const char *) candidates;
+} sl_diag;
+
+/* Everything lives in the arena, whose `failed` tells whether any of it was lost. */
+typedef struct sl_diags {
+    sl_arena *arena;
+    SL_VEC(sl_diag *) list;
+    uint32_t error_count;
+} sl_diags;
+
+/* NULL when out of memory; the functions below accept that. */
+SL_PRINTF(4, 5)
+sl_diag *sl_diag_add(sl_diags *diags, const sl_diag_kind *kind, sl_span span, const char *format,
+                     ...);
+/* These copy their texts. */
+void sl_diag_fix(sl_diags *diags, sl_diag *diag, sl_span span, sl_str replacement,
+                 const char *description);
+void sl_diag_candidate(sl_diags *diags, sl_diag *diag, sl_str name);
+
+/* Into source order; stable. */
+void sl_diags_sort(sl_diags *diags);
+
+/* The heading, the quoted line with a caret under the span, and the fixes. */
+void sl_diag_render(sl_buf *out, const sl_source *source, const sl_diag *diag, bool colour);
+
+#endif

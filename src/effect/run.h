@@ -1,0 +1,88 @@
+/* run.h: one execution of a compiled program, and its one path to the world.
+ * 1. A run takes in one outside event at a time, and only when none of its tasks can run. So the
+ *    order of events alone decides what it does.
+ * 2. An operation that succeeded, or an unsafe one that failed, is never sent again.
+ * 3. An unsafe call is never cancelled once sent. A run that must end sends nothing new, and waits
+ *    for the unsafe calls in flight.
+ * 4. A busy run returns to the loop every so many steps, so it stalls no other. */
+#ifndef SL_EFFECT_RUN_H
+#define SL_EFFECT_RUN_H
+
+#include "base/source.h"
+#include "effect/tool.h"
+#include "os/loop.h"
+
+typedef struct sl_limits {
+    int64_t loop_concurrency, max_in_flight, max_steps, max_calls;
+    int64_t max_memory_bytes; /* at most SL_MEMORY_LIMIT_MAX */
+    int64_t deadline_ms;      /* 0 for none */
+} sl_limits;
+
+/* Below this, a value's 32-bit count cannot overflow. */
+#define SL_MEMORY_LIMIT_MAX ((int64_t)32 << 30)
+
+typedef struct sl_retry {
+    int64_t reads; /* more tries for a pure tool's retryable failure */
+    int64_t base_ms, cap_ms;
+    double factor;
+} sl_retry;
+
+typedef enum sl_run_status {
+    SL_RUN_DONE,
+    SL_RUN_FAILED,
+    SL_RUN_STOPPED /* an unsafe call is in doubt */
+} sl_run_status;
+
+typedef struct sl_doubt {
+    const sl_tool *tool;
+    char operation[SL_OPERATION_ID_SIZE];
+    sl_value arguments; /* a List */
+} sl_doubt;
+
+typedef struct sl_run_hint {
+    sl_hint hint;
+    sl_span span;
+    const char *message;
+} sl_run_hint;
+
+/* Borrowed from the run. */
+typedef struct sl_outcome {
+    sl_run_status status;
+    sl_value result;      /* if done */
+    sl_str code, message; /* otherwise */
+    sl_span span;         /* of the innermost failing expression; empty if there is none */
+    SL_VEC(sl_doubt) doubts;
+    SL_VEC(sl_run_hint) hints; /* one for each place at most */
+    int64_t calls;             /* dispatches */
+    int64_t writes;            /* of those, the ones to tools that are not pure */
+} sl_outcome;
+
+typedef struct sl_run sl_run;
+
+typedef struct sl_run_options {
+    sl_limits limits;
+    sl_retry retry;
+    /* One for each input that the program was checked with, in that order. They are frozen, and
+     * outlive the run; the array need not. */
+    const sl_value *inputs;
+    const struct sl_observer *observer; /* for code compiled to be observed; else NULL */
+    /* Called once, from the loop. It may free the run. */
+    void (*on_end)(sl_run *run, void *data);
+    void *data;
+} sl_run_options;
+
+struct sl_code;
+
+/* The run begins on the loop's next turn. It borrows the loop, the workspace and the code. */
+bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace,
+                  const struct sl_code *code, const sl_run_options *options, sl_run **out);
+
+/* Ends the run with SL_FAULT_CANCELLED, as rule 3 allows. on_end still follows, from the loop. */
+void sl_run_cancel(sl_run *run);
+
+/* These are for a run that has ended. Print the result in its context, so that its limits hold. */
+const sl_outcome *sl_run_outcome(const sl_run *run);
+sl_ctx *sl_run_context(sl_run *run);
+void sl_run_free(sl_run *run);
+
+#endif

@@ -1,0 +1,47 @@
+/* json.h: values from and to JSON text. */
+#ifndef SL_VALUE_JSON_H
+#define SL_VALUE_JSON_H
+
+#include "base/buf.h"
+#include "value/value.h"
+
+enum {
+    SL_JSON_READ_DEPTH = 128,
+    SL_JSON_WRITE_DEPTH = 256,
+    SL_JSON_PADDING = 64, /* readable bytes that follow a padded text; their contents are free */
+    SL_NUMBER_TEXT_SIZE = 32
+};
+
+typedef enum sl_json_flags {
+    SL_JSON_PADDED = 1,     /* spares a copy */
+    SL_JSON_UNIQUE_KEYS = 2 /* refuse a repeated key, where otherwise the last wins */
+} sl_json_flags;
+
+/* Reads strict JSON. Bad text is SL_FAULT_JSON, with the cause, line and column in the message. */
+bool sl_json_read(sl_ctx *cx, sl_str text, unsigned flags, sl_value *out);
+
+/* Appends the value with sorted keys and no white space. The text counts against the memory limit.
+ * Bytes, or nesting beyond SL_JSON_WRITE_DEPTH, is SL_FAULT_NO_TEXT. On failure `out` has its old
+ * length. */
+bool sl_json_write(sl_ctx *cx, sl_buf *out, sl_value value);
+
+/* Appends a JSON string. `text` is UTF-8. */
+void sl_json_write_string(sl_buf *out, sl_str text);
+
+/* The JSON of a value as a String. */
+bool sl_json_encode(sl_ctx *cx, sl_value value, sl_value *out);
+
+/* Appends the start of the value's JSON, about `limit` bytes and then "…" if there is more, for
+ * messages. Takes time by `limit` alone, charges nothing, and works for every value. */
+void sl_json_preview(sl_buf *out, sl_value value, size_t limit);
+
+/* These write into `room`, and give the part used. A Number prints as in ECMAScript. */
+sl_str sl_integer_text(int64_t integer, char room[SL_NUMBER_TEXT_SIZE]);
+sl_str sl_number_text(double number, char room[SL_NUMBER_TEXT_SIZE]);
+
+/* The double nearest to a decimal that the caller has checked, in any locale; may be infinite. */
+double sl_number_from_text(sl_str decimal);
+
+void sl_json_parser_free(struct sl_json_parser *parser);
+
+#endif
