@@ -20,6 +20,43 @@ typedef enum sl_json_flags {
 /* Reads strict JSON. Bad text is SL_FAULT_JSON, with the cause, line and column in the message. */
 bool sl_json_read(sl_ctx *cx, sl_str text, unsigned flags, sl_value *out);
 
+/* Turns comments and trailing commas into spaces, so that lines keep their numbers. Gives whether
+ * there were any. Call it once a strict read has failed, and clean text pays nothing for it. */
+bool sl_json_blank_extensions(char *text, size_t length);
+
+/* A row of a table of the members to look for in a message. A row comes after its parent. */
+typedef struct sl_json_member {
+    int parent; /* the row of the object that holds it, or SL_JSON_TOP */
+    sl_str key;
+} sl_json_member;
+
+enum {
+    SL_JSON_TOP = -1
+};
+
+/* The row SL_JSON_MEMBER(RESULT, "content") stands for result.content, if RESULT is the row of
+ * SL_JSON_MEMBER(SL_JSON_TOP, "result"). */
+#define SL_JSON_MEMBER(parent, key)                                                                \
+    {                                                                                              \
+        parent, {                                                                                  \
+            key, sizeof(key) - 1                                                                   \
+        }                                                                                          \
+    }
+
+/* Sets found[i] to the raw text of the value of members[i], or to {NULL, 0} if it is absent, in one
+ * pass that allocates nothing and needs no padding. Give any of them to sl_json_read, in any order
+ * and with any context; a part of a padded text is padded. Of repeated keys the last wins.
+ * Values are passed over by their quotes and brackets alone, so a deep or malformed one hides no
+ * other, and only sl_json_read proves one valid. Gives false if even so the text is not one object;
+ * `found` then has the members that came before the damage. */
+bool sl_json_locate(sl_str text, const sl_json_member *members, size_t count, sl_str *found);
+
+/* Whether the raw text of a value is this string, however it is escaped. */
+bool sl_json_is_string(sl_str raw, sl_str string);
+
+/* Whether the raw text of a value is an Integer, and if so which. */
+bool sl_json_to_integer(sl_str raw, int64_t *out);
+
 /* Appends the value with sorted keys and no white space. The text counts against the memory limit.
  * Bytes, or nesting beyond SL_JSON_WRITE_DEPTH, is SL_FAULT_NO_TEXT. On failure `out` has its old
  * length. */
