@@ -28,7 +28,8 @@ typedef struct sl_diag {
     const char *code, *title;
     sl_severity severity;
     sl_span span;
-    const char *message; /* complete by itself: it gives the real type or the right spelling */
+    sl_position position; /* of the span's start; zero until sl_diags_locate */
+    const char *message;  /* complete by itself: it gives the real type or the right spelling */
     SL_VEC(sl_fix) fixes;
     SL_VEC(const char *) candidates;
 } sl_diag;
@@ -44,6 +45,9 @@ typedef struct sl_diags {
 SL_PRINTF(4, 5)
 sl_diag *sl_diag_add(sl_diags *diags, const sl_diag_kind *kind, sl_span span, const char *format,
                      ...);
+SL_PRINTF(4, 0)
+sl_diag *sl_diag_vadd(sl_diags *diags, const sl_diag_kind *kind, sl_span span, const char *format,
+                      va_list arguments);
 /* These copy their texts. */
 void sl_diag_fix(sl_diags *diags, sl_diag *diag, sl_span span, sl_str replacement,
                  const char *description);
@@ -52,7 +56,12 @@ void sl_diag_candidate(sl_diags *diags, sl_diag *diag, sl_str name);
 /* Into source order; stable. */
 void sl_diags_sort(sl_diags *diags);
 
-/* The heading, the quoted line with a caret under the span, and the fixes. */
+/* Sorts them and sets each one's `position`, reading the source once for all. */
+void sl_diags_locate(sl_diags *diags, const sl_source *source);
+
+/* The heading, the quoted line with a caret under the span, and the fixes; ends in a line feed.
+ * Whatever a terminal would act on or hide is made visible. The cost does not grow with the source
+ * once the diagnostic is located. */
 void sl_diag_render(sl_buf *out, const sl_source *source, const sl_diag *diag, bool colour);
 
 #endif
