@@ -1,0 +1,78 @@
+/* client.h: one MCP server that runs as a child process, and its tools.
+ * Borrows the loop, the workspace, and all that its settings point to.
+ * 1. Nothing here blocks, so servers start side by side.
+ * 2. Once listed, the tools never change, and last until the client is freed.
+ * 3. A server that dies after that is started again by the next call to it. */
+#ifndef SL_ADAPTER_MCP_CLIENT_H
+#define SL_ADAPTER_MCP_CLIENT_H
+
+#include "adapter/mcp/names.h"
+#include "effect/tool.h"
+#include "os/loop.h"
+
+enum {
+    SL_MCP_START_TIMEOUT_MS = 60000,
+    SL_MCP_CALL_TIMEOUT_MS = 300000
+};
+
+typedef struct sl_mcp_client sl_mcp_client;
+
+typedef struct sl_mcp_variable {
+    const char *name;
+    const char *value; /* NULL leaves it unset. Kept out of every message */
+} sl_mcp_variable;
+
+typedef struct sl_mcp_settings {
+    sl_str name; /* as programs write it: from sl_mcp_spell */
+    const char *command;
+    const char *const *arguments; /* those after the command */
+    size_t argument_count;
+    const sl_mcp_variable *variables; /* beside HOME, LOGNAME, PATH, SHELL, TERM and USER */
+    size_t variable_count;
+    const char *directory;    /* NULL for ours */
+    int64_t start_timeout_ms; /* 0 for SL_MCP_START_TIMEOUT_MS */
+    sl_is_reserved *is_reserved;
+    /* Called from the loop when sl_mcp_start has led to SL_MCP_READY or SL_MCP_FAILED. It may free
+     * the client. */
+    void (*on_started)(void *data, sl_mcp_client *client);
+    /* Gets a line for the log about something that was skipped, such as a banner. May be NULL. */
+    void (*on_note)(void *data, const char *note);
+    void *data;
+} sl_mcp_settings;
+
+typedef enum sl_mcp_state {
+    SL_MCP_IDLE,
+    SL_MCP_STARTING,
+    SL_MCP_READY, /* its tools are listed; this state is final */
+    SL_MCP_FAILED
+} sl_mcp_state;
+
+typedef struct sl_mcp_tool {
+    /* The host may change `effect`, `goes_alone`, `concurrency` and `timeout_ms`. */
+    sl_tool tool;
+    sl_str wire_name;     /* the server's own spelling */
+    bool is_annotated;    /* the server gave at least one hint */
+    bool writes_go_alone; /* `tool.goes_alone`, for any class but pure */
+} sl_mcp_tool;
+
+/* Starts nothing yet. */
+bool sl_mcp_new(sl_error *error, sl_loop *loop, sl_workspace *workspace,
+                const sl_mcp_settings *settings, sl_mcp_client **out);
+
+/* Stops the server; sl_loop_close waits for it. No call may be in flight. Accepts NULL. */
+void sl_mcp_free(sl_mcp_client *client);
+
+/* Starts an idle client, or tries a failed one again; on_started follows. Otherwise does nothing.
+ * After repeated failures it fails at once until a pause has passed. */
+void sl_mcp_start(sl_mcp_client *client);
+
+sl_mcp_state sl_mcp_state_of(const sl_mcp_client *client);
+
+/* Why it failed, naming the server, with the end of its standard error. The pointer lasts as long
+ * as the client; the text is that of the latest failure. */
+const char *sl_mcp_failure(const sl_mcp_client *client);
+
+/* In the server's order; none unless the client is ready. */
+sl_mcp_tool *sl_mcp_tools(sl_mcp_client *client, size_t *count);
+
+#endif

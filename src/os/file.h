@@ -1,0 +1,23 @@
+/* file.h: a whole file in memory. A zeroed sl_file is empty, and may be freed. */
+#ifndef SL_OS_FILE_H
+#define SL_OS_FILE_H
+
+#include "base/error.h"
+
+enum {
+    SL_READ_PADDING =
+        64 /* readable bytes after whatever is read here, for parsers that overshoot */
+};
+
+typedef struct sl_file {
+    sl_str text; /* without a leading byte order mark; read-only, and followed by the padding */
+    char *memory;
+    size_t mapped_bytes;
+} sl_file;
+
+/* The file may be a pipe or a device. Failure is SL_FAULT_USAGE, with the path and the cause. */
+bool sl_file_read(sl_error *error, const char *path, sl_file *out);
+bool sl_file_read_standard_input(sl_error *error, sl_file *out);
+void sl_file_free(sl_file *file);
+
+#endif
