@@ -24,7 +24,11 @@ endif()
 if(SLUICE_SANITIZE)
   add_compile_options(-O1 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  # As shared libraries, gcc's two runtimes clash, and UBSan ignores its log_path.
+  add_link_options(-fsanitize=address,undefined
+                   "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+else()
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 endif()
 
 find_package(Threads REQUIRED)
@@ -32,6 +36,11 @@ find_library(LIBUV NAMES libuv_a.a libuv.a REQUIRED)
 find_library(RE2 NAMES libre2.a REQUIRED)
 find_library(DOUBLE_CONVERSION NAMES libdouble-conversion.a REQUIRED)
 find_library(SODIUM NAMES libsodium.a REQUIRED)
+
+# mimalloc replaces malloc, which the sanitizers must do themselves.
+if(NOT SLUICE_SANITIZE)
+  set(allocator mimalloc)
+endif()
 
 # One static library for each folder of src, linked to what it may use.
 function(sluice_layer name)
@@ -59,19 +68,31 @@ sluice_layer(gateway sl_host)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)
   add_executable(runlet ${cli_sources})
-  target_link_libraries(runlet PRIVATE sl_gateway)
-  if(NOT SLUICE_SANITIZE)
-    target_link_libraries(runlet PRIVATE mimalloc)
-  endif()
+  target_link_libraries(runlet PRIVATE sl_gateway ${allocator})
 endif()
 
 # tests/unit/LAYER_TOPIC.c is a cmocka program that tests that layer.
 enable_testing()
+add_custom_target(unit_tests)
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   string(REGEX MATCH "^[a-z]+" layer ${name})
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(${name} PRIVATE sl_${layer} cmocka)
-  add_test(NAME ${name} COMMAND ${name})
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_custom_target(bench_programs)
+function(sluice_bench_program name)
+  add_executable(${name} EXCLUDE_FROM_ALL bench/programs/${name}.c)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY bench)
+  add_dependencies(bench_programs ${name})
+endfunction()
+
+sluice_bench_program(stopwatch)
+sluice_bench_program(trivial_server)
+sluice_bench_program(check_program sl_runlet ${allocator})
+sluice_bench_program(slow_calls sl_runlet ${allocator})

@@ -1,0 +1,2 @@
+-- The workloads run on both Lua 5.4 and LuaJIT.
+std = "max"

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Measure Runlet beside Node, Lua and LuaJIT, and say which speed targets hold.
+
+Exits with 1 if a program fails or two outputs differ. A missed target is only reported, since
+timings depend on the machine and its load.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from measure import BenchError
+from targets import BENCH, TARGETS, WORKLOADS, Bench, Claim
+
+SMOKE_RECORDS = 500
+
+
+def parse_arguments() -> tuple[Bench, list[str]]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("targets", nargs="*", metavar="TARGET", help=f"any of {', '.join(TARGETS)}; default all")
+    add("--workload", action="append", choices=WORKLOADS, help="for R1 and R2; default all")
+    add("--records", type=int, default=100_000, help="orders in R1, and half the calls in G1")
+    add("--rounds", type=int, default=5, help="runs of each program")
+    add("--smoke", action="store_true", help="one small round, to check the outputs")
+    add("--build", type=Path, default=BENCH.parent / "build", help="CMake's build folder")
+    options = parser.parse_args()
+    for target in options.targets:
+        if target not in TARGETS:
+            parser.error(f"no target {target}: choose from {', '.join(TARGETS)}")
+    records, rounds = (SMOKE_RECORDS, 1) if options.smoke else (options.records, options.rounds)
+    if records < SMOKE_RECORDS or rounds < 1:
+        parser.error(f"--records is at least {SMOKE_RECORDS}, and --rounds at least 1")
+    bench = Bench(options.build.resolve(), records, rounds, options.workload or WORKLOADS)
+    return bench, options.targets or (["R1", "R2"] if options.workload else list(TARGETS))
+
+
+def print_claims(claims: list[tuple[str, Claim]]) -> None:
+    print(f"\n{'':4}{'':48}{'ratio':>6}   target")
+    for target, claim in claims:
+        bound = f"{'<=' if claim.is_ceiling else '>='} {claim.bound:.2f}"
+        verdict = "holds" if claim.holds else "MISSED"
+        print(f"{target:4}{claim.what:48}{claim.ratio:6.2f}   {bound:10}{verdict}")
+    print(f"\n{sum(claim.holds for _, claim in claims)} of {len(claims)} hold")
+
+
+def main() -> int:
+    bench, targets = parse_arguments()
+    print(f"{bench.records:,} records; medians of at least {bench.rounds} interleaved runs")
+    claims: list[tuple[str, Claim]] = []
+    try:
+        for target in targets:
+            print(f"\n{target}  {TARGETS[target].__doc__}", flush=True)
+            claims += [(target, claim) for claim in TARGETS[target](bench)]
+    except BenchError as error:
+        print(error, file=sys.stderr)
+        return 1
+    print_claims(claims)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
