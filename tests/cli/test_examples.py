@@ -1,0 +1,109 @@
+"""The demo, the example programs, and every Runlet block in the README and the docs.
+
+A block marked `runlet` runs against the example server, and states its outcome in comments:
+
+    # => VALUE          the result, as JSON; it may go on over further comment lines
+    # fails: CODE       the failure at run time
+    # error: CODE       the compile error
+    # warns: CODE       a warning, beside one of the first two; otherwise there may be none
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ROOT / "examples"
+RUNLET = os.environ["RUNLET"]
+PAGES = [ROOT / "README.md", EXAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(?:runlet|rnlt)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\(([\w./-]+)(?:#[\w-]*)?\)")
+
+
+def outcome(program, config):
+    ended = subprocess.run(
+        [RUNLET, "run", "-", "--config", config, "--json"],
+        input=program,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=60,
+    )
+    report = json.loads(ended.stdout)
+    found = {
+        "exit": ended.returncode,
+        "error": [item["code"] for item in report.get("errors", [])],
+        "warns": [item["code"] for item in report.get("warnings", [])],
+        "fails": [report["failure"]["code"]] if "failure" in report else [],
+    }
+    if "result" in report:
+        found["result"] = canonical(report["result"])
+    return found, ended.stdout
+
+
+def canonical(value):
+    """As text, since Python takes true for 1."""
+    return json.dumps(value, sort_keys=True)
+
+
+def stated_outcome(program):
+    stated = {
+        word: re.findall(rf"^# {word}: (\w+)", program, re.MULTILINE)
+        for word in ("error", "warns", "fails")
+    }
+    _, arrow, result = program.partition("\n# => ")
+    if arrow:
+        stated["result"] = canonical(json.loads(result.replace("\n#", "")))
+    return {"exit": 0 if arrow else 1, **stated}
+
+
+class Examples(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        server = {
+            "command": sys.executable,
+            "args": ["-S", str(EXAMPLES / "desk_server.py")],
+            "env": {"DESK_DELAY_MS": "0"},
+        }
+        self.config = Path(self.enterContext(tempfile.TemporaryDirectory())) / "config.json"
+        self.config.write_text(json.dumps({"mcpServers": {"desk": server}}))
+
+    def assert_as_stated(self, program):
+        found, printed = outcome(program, self.config)
+        self.assertEqual(found, stated_outcome(program), f"\n{program}\n{printed}")
+
+    def test_example_programs_give_their_results(self):
+        programs = sorted(set(EXAMPLES.glob("*.rnlt")) - {EXAMPLES / "mistake.rnlt"})
+        self.assertTrue(programs)
+        for program in programs:
+            with self.subTest(program.name):
+                result = program.with_suffix(".out").read_text(encoding="utf-8")
+                self.assert_as_stated(f"{program.read_text(encoding='utf-8')}# => {result}")
+
+    def test_blocks_in_the_docs_do_as_they_state(self):
+        blocks = [
+            (page, block) for page in PAGES for block in BLOCK.findall(page.read_text("utf-8"))
+        ]
+        self.assertTrue(blocks)
+        for page, block in blocks:
+            with self.subTest(page=page.name, block=block.splitlines()[0]):
+                self.assert_as_stated(block)
+
+    def test_links_in_the_docs_lead_somewhere(self):
+        for page in PAGES:
+            for target in LINK.findall(page.read_text("utf-8")):
+                with self.subTest(page=page.name, target=target):
+                    self.assertTrue((page.parent / target).exists())
+
+    def test_demo_runs_the_program_and_catches_the_mistake(self):
+        ended = subprocess.run(
+            [ROOT / "scripts" / "demo.sh", RUNLET], capture_output=True, text=True, timeout=60
+        )
+        self.assertEqual(ended.returncode, 0, ended.stderr)
+        self.assertEqual(ended.stdout.count("Alder Freight,52,Single sign-on loops"), 2)
+        self.assertRegex(ended.stderr, r"(?s)RL2103.*hours_waiting")
