@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct sl_file {
-    sl_str text; /* without a leading byte order mark; read-only, and followed by the padding */
+    sl_str text; /* without a leading byte order mark; a private copy, followed by the padding */
     char *memory;
     size_t mapped_bytes;
 } sl_file;
@@ -19,5 +19,11 @@ typedef struct sl_file {
 bool sl_file_read(sl_error *error, const char *path, sl_file *out);
 bool sl_file_read_standard_input(sl_error *error, sl_file *out);
 void sl_file_free(sl_file *file);
+
+static inline sl_str sl_without_byte_order_mark(sl_str text) {
+    sl_str mark = SL_STR("\xEF\xBB\xBF");
+    size_t skipped = sl_str_starts_with(text, mark) ? mark.length : 0;
+    return (sl_str){text.bytes + skipped, text.length - skipped};
+}
 
 #endif

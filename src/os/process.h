@@ -32,10 +32,11 @@ bool sl_process_start(sl_error *error, sl_loop *loop, const sl_process_options *
 /* The child's standard input and output. The process owns the stream. */
 sl_stream *sl_process_stream(sl_process *process);
 
-/* Closes the child's input. If it does not exit soon it gets SIGTERM, and then SIGKILL. */
+/* If the child does not exit soon it gets SIGTERM, and then SIGKILL. */
 void sl_process_stop(sl_process *process);
 
-/* Stops the process and frees it; no callback follows. sl_loop_close waits for the group to end. */
+/* Closes the child's input, stops it and frees the process; no callback follows. sl_loop_close
+ * waits for the group to end. */
 void sl_process_close(sl_process *process);
 
 #endif

@@ -33,7 +33,7 @@ sl_buf *sl_stream_output(sl_stream *stream);
 /* How many bytes have been appended since the stream was opened. */
 uint64_t sl_stream_appended(const sl_stream *stream);
 
-/* How many of those the other side may have seen. */
+/* How many of those the other side may have seen. What it left unread in a pipe does not count. */
 uint64_t sl_stream_delivered(const sl_stream *stream);
 
 /* No callback follows. Pending output is still written for as long as the other side keeps taking

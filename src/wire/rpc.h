@@ -64,4 +64,26 @@ void sl_rpc_drop(sl_rpc_request *request);
 
 void sl_rpc_notify(sl_rpc *rpc, sl_str method, sl_str params);
 
+typedef enum sl_rpc_outcome {
+    SL_RPC_RESULT,
+    SL_RPC_ERROR,
+    SL_RPC_MALFORMED, /* a reply came, and only its id could be read */
+    SL_RPC_TOO_LONG,
+    SL_RPC_UNANSWERED, /* these two come from sl_rpc_give_up */
+    SL_RPC_UNDELIVERED
+} sl_rpc_outcome;
+
+/* `json` is the raw text of the result or the error: padded, and not yet proved valid. */
+typedef void sl_rpc_on_reply(void *data, sl_rpc_outcome outcome, sl_str json);
+
+/* Gives the request's id, which is positive, or 0 when out of memory. */
+int64_t sl_rpc_ask(sl_rpc *rpc, sl_str method, sl_str params, sl_rpc_on_reply *on_reply,
+                   void *data);
+
+/* Its reply will be ignored. */
+void sl_rpc_forget(sl_rpc *rpc, int64_t id);
+
+/* Ends the wait for every reply, once the stream can deliver no more. The callbacks may not ask. */
+void sl_rpc_give_up(sl_rpc *rpc);
+
 #endif

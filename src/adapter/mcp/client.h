@@ -53,6 +53,12 @@ typedef struct sl_mcp_tool {
     sl_str wire_name;     /* the server's own spelling */
     bool is_annotated;    /* the server gave at least one hint */
     bool writes_go_alone; /* `tool.goes_alone`, for any class but pure */
+
+    /* The rest is the client's. */
+    sl_mcp_client *client;
+    sl_str call_prefix;                 /* a call's params, up to its arguments */
+    sl_str input_schema, output_schema; /* padded JSON, not read until the tool is described */
+    const sl_schema *parameter;
 } sl_mcp_tool;
 
 /* Starts nothing yet. */

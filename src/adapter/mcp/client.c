@@ -1,0 +1,255 @@
+#include "adapter/mcp/client.h"
+
+#include <stdio.h>
+
+#include "adapter/mcp/connection.h"
+#include "adapter/mcp/result.h"
+
+enum {
+    /* The pause before a new start doubles with each failure in a row. */
+    FIRST_PAUSE_US = 25000,
+    MOST_DOUBLINGS = 10,
+    LONGEST_WAIT_US = 1000000, /* a call fails at once rather than sit out a longer pause */
+    KEPT_PARAMS_BYTES = 1 << 20,
+    CANCELLATION_SIZE = 64
+};
+
+/* A call's adapter_data is its request's id, or this bit and its place among the waiting. */
+static const uint64_t is_waiting = (uint64_t)1 << 63;
+
+struct sl_mcp_client {
+    sl_mcp_settings settings;
+    sl_mcp_connection connection;
+    sl_mcp_listing listing;
+    sl_lane lane;
+    sl_mcp_state state;
+    sl_mcp_state start_outcome; /* becomes the state when it is announced */
+    sl_job announcement;
+    sl_buf params;
+
+    /* The calls that wait for the server to start again; NULL where one was abandoned. */
+    sl_arena waiting_arena;
+    SL_VEC(sl_call *) waiting;
+    bool is_refusing; /* while they are told that it did not */
+    sl_timer restart;
+    int failures; /* since a call was last answered */
+    int64_t pause_ends_us;
+};
+
+static sl_mcp_tool *mcp_tool_of(sl_tool *tool) {
+    return SL_CONTAINER_OF(tool, sl_mcp_tool, tool);
+}
+
+/* ---- Calls. ---- */
+
+static void lose_call(sl_call *call, bool may_have_left) {
+    sl_call_lose(call, sl_str_of(sl_mcp_failure(mcp_tool_of(call->tool)->client)), may_have_left);
+}
+
+static void lose_unsent_call(sl_call *call) {
+    lose_call(call, false);
+}
+
+static void fault_without_memory(sl_call *call) {
+    sl_error_no_memory(&call->cx->error);
+    sl_call_fault(call);
+}
+
+static void on_reply(void *data, sl_rpc_outcome outcome, sl_str json) {
+    sl_call *call = data;
+    sl_mcp_client *client = mcp_tool_of(call->tool)->client;
+    if (outcome == SL_RPC_UNANSWERED || outcome == SL_RPC_UNDELIVERED) {
+        lose_call(call, outcome == SL_RPC_UNANSWERED);
+        return;
+    }
+    client->failures = 0;
+    sl_mcp_answer(call, &client->settings, outcome, json);
+}
+
+static bool write_params(sl_call *call, sl_buf *params) {
+    sl_value arguments = call->argument_count > 0 ? call->arguments[0] : sl_empty_object();
+    /* The schema has seen to this, unless it was too broken to use. */
+    if (!sl_is_object(arguments))
+        return sl_fail(call->cx, SL_FAULT_CONVERSION, "%.*s takes an Object, not %s",
+                       SL_STR_ARG(call->tool->name), sl_kind_name(sl_kind_of(arguments)));
+    sl_buf_add(params, mcp_tool_of(call->tool)->call_prefix);
+    if (!sl_json_write(call->cx, params, arguments))
+        return false;
+    sl_buf_add_char(params, '}');
+    return !params->failed || sl_error_no_memory(&call->cx->error);
+}
+
+static void send_call(sl_call *call) {
+    sl_mcp_client *client = mcp_tool_of(call->tool)->client;
+    sl_buf *params = &client->params;
+    params->length = 0;
+    if (write_params(call, params)) {
+        call->adapter_data.number = (uint64_t)sl_rpc_ask(
+            client->connection.rpc, SL_STR("tools/call"), sl_buf_str(params), on_reply, call);
+        if (call->adapter_data.number == 0)
+            fault_without_memory(call);
+    } else {
+        sl_call_fault(call);
+    }
+    if (params->capacity > KEPT_PARAMS_BYTES || params->failed)
+        sl_buf_free(params);
+}
+
+/* ---- Starting again. ---- */
+
+/* Each call that `release` leads to must be sent or refused, not added to the waiting. */
+static void release_waiting(sl_mcp_client *client, void (*release)(sl_call *call)) {
+    for (uint32_t i = 0; i < client->waiting.count; i++)
+        if (client->waiting.items[i])
+            release(client->waiting.items[i]);
+    client->waiting.count = 0;
+}
+
+static bool pause_is_long(const sl_mcp_client *client) {
+    return client->pause_ends_us - sl_loop_now_us(client->connection.loop) > LONGEST_WAIT_US;
+}
+
+static void on_restart(sl_timer *timer) {
+    sl_mcp_client *client = SL_CONTAINER_OF(timer, sl_mcp_client, restart);
+    if (client->state == SL_MCP_READY) {
+        sl_mcp_connect(&client->connection, NULL);
+        return;
+    }
+    sl_mcp_listing_free(&client->listing);
+    sl_mcp_listing_init(&client->listing, client->connection.workspace);
+    sl_mcp_connect(&client->connection, &client->listing);
+}
+
+/* Whether the server will be started soon. */
+static bool plan_start(sl_mcp_client *client) {
+    return !pause_is_long(client) &&
+           sl_timer_start(client->connection.loop, &client->restart, client->pause_ends_us);
+}
+
+static void start_call(sl_call *call) {
+    sl_mcp_client *client = mcp_tool_of(call->tool)->client;
+    sl_mcp_phase phase = client->connection.phase;
+    if (SL_LIKELY(phase == SL_MCP_UP)) {
+        send_call(call);
+    } else if (phase == SL_MCP_DOWN && (client->is_refusing || !plan_start(client))) {
+        lose_unsent_call(call);
+    } else {
+        call->adapter_data.number = is_waiting | client->waiting.count;
+        if (!SL_PUSH(&client->waiting_arena, &client->waiting, call))
+            fault_without_memory(call);
+    }
+}
+
+static void abandon_call(sl_call *call, bool notify) {
+    sl_mcp_client *client = mcp_tool_of(call->tool)->client;
+    uint64_t number = call->adapter_data.number;
+    if (number & is_waiting) {
+        client->waiting.items[number - is_waiting] = NULL;
+        return;
+    }
+    sl_rpc_forget(client->connection.rpc, (int64_t)number);
+    if (notify) {
+        char params[CANCELLATION_SIZE];
+        (void)snprintf(params, sizeof params, "{\"requestId\":%lld}", (long long)number);
+        sl_rpc_notify(client->connection.rpc, SL_STR("notifications/cancelled"), sl_str_of(params));
+    }
+}
+
+static void describe_tool(sl_tool *tool) {
+    sl_mcp_listing_describe(&mcp_tool_of(tool)->client->listing, mcp_tool_of(tool));
+}
+
+static const sl_adapter adapter = {describe_tool, start_call, abandon_call};
+
+/* ---- The client's life. ---- */
+
+static void on_announcement(sl_job *job) {
+    sl_mcp_client *client = SL_CONTAINER_OF(job, sl_mcp_client, announcement);
+    client->state = client->start_outcome;
+    client->settings.on_started(client->settings.data, client);
+}
+
+static void announce(sl_mcp_client *client, sl_mcp_state outcome) {
+    client->start_outcome = outcome;
+    sl_job_post(client->connection.loop, &client->announcement);
+}
+
+static void on_up(sl_mcp_connection *connection) {
+    sl_mcp_client *client = SL_CONTAINER_OF(connection, sl_mcp_client, connection);
+    if (client->state == SL_MCP_READY) {
+        release_waiting(client, send_call);
+        return;
+    }
+    for (uint32_t i = 0; i < client->listing.tools.count; i++) {
+        sl_mcp_tool *tool = &client->listing.tools.items[i];
+        tool->client = client;
+        tool->tool.adapter = &adapter;
+        tool->tool.lane = &client->lane;
+    }
+    announce(client, SL_MCP_READY);
+}
+
+static void on_down(sl_mcp_connection *connection, bool was_up) {
+    sl_mcp_client *client = SL_CONTAINER_OF(connection, sl_mcp_client, connection);
+    int64_t pause_us = (int64_t)FIRST_PAUSE_US << client->failures;
+    client->pause_ends_us = sl_loop_now_us(connection->loop) + pause_us;
+    client->failures += client->failures < MOST_DOUBLINGS;
+    if (!was_up && client->state == SL_MCP_STARTING) {
+        announce(client, SL_MCP_FAILED);
+    } else if (client->waiting.count > 0 && !(was_up && plan_start(client))) {
+        client->is_refusing = true;
+        release_waiting(client, lose_unsent_call);
+        client->is_refusing = false;
+    }
+}
+
+bool sl_mcp_new(sl_error *error, sl_loop *loop, sl_workspace *workspace,
+                const sl_mcp_settings *settings, sl_mcp_client **out) {
+    sl_mcp_client *client = calloc(1, sizeof *client);
+    if (!client)
+        return sl_error_no_memory(error);
+    client->settings = *settings;
+    client->connection = (sl_mcp_connection){loop, workspace, &client->settings, on_up, on_down};
+    client->announcement.run = on_announcement;
+    client->restart.run = on_restart;
+    sl_mcp_listing_init(&client->listing, workspace);
+    sl_lane_init(&client->lane);
+    *out = client;
+    return true;
+}
+
+void sl_mcp_free(sl_mcp_client *client) {
+    if (!client)
+        return;
+    sl_job_cancel(&client->announcement);
+    sl_timer_stop(client->connection.loop, &client->restart);
+    sl_mcp_disconnect(&client->connection);
+    sl_mcp_listing_free(&client->listing);
+    sl_arena_free(&client->waiting_arena);
+    sl_buf_free(&client->params);
+    free(client);
+}
+
+void sl_mcp_start(sl_mcp_client *client) {
+    if (client->state != SL_MCP_IDLE && client->state != SL_MCP_FAILED)
+        return;
+    bool is_first = client->state == SL_MCP_IDLE;
+    client->state = SL_MCP_STARTING;
+    if (is_first)
+        sl_mcp_connect(&client->connection, &client->listing);
+    else if (!plan_start(client))
+        announce(client, SL_MCP_FAILED);
+}
+
+sl_mcp_state sl_mcp_state_of(const sl_mcp_client *client) {
+    return client->state;
+}
+
+const char *sl_mcp_failure(const sl_mcp_client *client) {
+    return client->connection.failure.message;
+}
+
+sl_mcp_tool *sl_mcp_tools(sl_mcp_client *client, size_t *count) {
+    *count = client->state == SL_MCP_READY ? client->listing.tools.count : 0;
+    return client->listing.tools.items;
+}

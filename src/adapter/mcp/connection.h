@@ -1,0 +1,46 @@
+/* connection.h: one life of a server's process, from launch and handshake to its end.
+ * The struct belongs to the caller, starts zeroed but for the fields marked, and can be opened
+ * again once it is down. */
+#ifndef SL_ADAPTER_MCP_CONNECTION_H
+#define SL_ADAPTER_MCP_CONNECTION_H
+
+#include "adapter/mcp/listing.h"
+#include "adapter/mcp/quote.h"
+#include "os/process.h"
+#include "wire/rpc.h"
+
+typedef enum sl_mcp_phase {
+    SL_MCP_DOWN,
+    SL_MCP_GREETING,
+    SL_MCP_UP,
+    SL_MCP_ENDING /* it was up, and can take no more calls */
+} sl_mcp_phase;
+
+typedef struct sl_mcp_connection {
+    /* The caller sets these five. Both callbacks may come during sl_mcp_connect. */
+    sl_loop *loop;
+    sl_workspace *workspace;
+    const sl_mcp_settings *settings;
+    void (*on_up)(struct sl_mcp_connection *connection);
+    /* `failure` says why, and every request has been given up. */
+    void (*on_down)(struct sl_mcp_connection *connection, bool was_up);
+
+    sl_mcp_phase phase;
+    sl_rpc *rpc;
+    sl_error failure;
+
+    sl_process *process;
+    sl_mcp_listing *listing;
+    sl_timer deadline;
+    sl_mcp_tail tail;
+    bool offers_tools;
+    int skipped_lines;
+} sl_mcp_connection;
+
+/* With a listing, the server is up only once its tools are in it. */
+void sl_mcp_connect(sl_mcp_connection *connection, sl_mcp_listing *listing);
+
+/* Stops the server, if there is one. No callback follows. */
+void sl_mcp_disconnect(sl_mcp_connection *connection);
+
+#endif

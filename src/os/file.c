@@ -1,0 +1,93 @@
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buf.h"
+
+enum {
+    /* Mapping 22 MB of cached file takes 2.6 ms. Reading it takes 7 with huge pages, 22 without. */
+    MAP_FROM_BYTES = 1 << 20,
+    CHUNK_BYTES = 4096,
+    SIZE_LIMIT = INT32_MAX /* so that an endless device ends in an error */
+};
+
+/* These give 0 or an errno. */
+
+static int map_whole(int fd, size_t size, sl_file *out) {
+    /* The file is laid over a longer blank region, which supplies the padding. */
+    int access = PROT_READ | PROT_WRITE;
+    size_t mapped_bytes = size + SL_READ_PADDING;
+    char *memory = mmap(NULL, mapped_bytes, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return errno;
+    *out = (sl_file){{memory, size}, memory, mapped_bytes};
+    return mmap(memory, size, access, MAP_PRIVATE | MAP_FIXED, fd, 0) == MAP_FAILED ? errno : 0;
+}
+
+static int read_to_end(int fd, size_t expected, sl_buf *buf) {
+    for (size_t wanted = expected + 1; buf->length <= SIZE_LIMIT; wanted = 1) {
+        if (!sl_buf_reserve(buf, wanted + SL_READ_PADDING))
+            return ENOMEM;
+        size_t room = buf->capacity - buf->length - SL_READ_PADDING;
+        ssize_t count = read(fd, buf->bytes + buf->length, room);
+        if (count == 0)
+            return 0;
+        if (count > 0)
+            buf->length += (size_t)count;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return EFBIG;
+}
+
+static int load(int fd, sl_file *out) {
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return errno;
+    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : CHUNK_BYTES;
+    if (size > SIZE_LIMIT)
+        return EFBIG;
+    if (size >= MAP_FROM_BYTES && lseek(fd, 0, SEEK_CUR) == 0)
+        return map_whole(fd, size, out);
+    sl_buf buf = {0};
+    int code = read_to_end(fd, size, &buf);
+    *out = (sl_file){sl_buf_str(&buf), buf.bytes};
+    return code;
+}
+
+static bool finish(sl_error *error, const char *name, int code, sl_file *file) {
+    if (code != 0) {
+        sl_file_free(file);
+        return sl_error_set(error, SL_FAULT_USAGE, "cannot read %s: %s", name, strerror(code));
+    }
+    file->text = sl_without_byte_order_mark(file->text);
+    return true;
+}
+
+bool sl_file_read(sl_error *error, const char *path, sl_file *out) {
+    *out = (sl_file){0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return finish(error, path, errno, out);
+    int code = load(fd, out);
+    (void)close(fd);
+    return finish(error, path, code, out);
+}
+
+bool sl_file_read_standard_input(sl_error *error, sl_file *out) {
+    *out = (sl_file){0};
+    return finish(error, "standard input", load(STDIN_FILENO, out), out);
+}
+
+void sl_file_free(sl_file *file) {
+    if (file->mapped_bytes > 0)
+        (void)munmap(file->memory, file->mapped_bytes);
+    else
+        free(file->memory);
+    *file = (sl_file){0};
+}
