@@ -31,3 +31,7 @@ size_t sl_json_index_fill(sl_json_index *index, const char *text, size_t length)
     const auto error = kernel.stage1(bytes, length, simdjson::stage1_mode::regular);
     return error == simdjson::SUCCESS ? kernel.n_structural_indexes : 0;
 }
+
+bool sl_json_is_utf8(const char *text, size_t length) {
+    return simdjson::validate_utf8(text, length);
+}

@@ -24,6 +24,8 @@ uint32_t *sl_json_index_offsets(sl_json_index *index);
  * inside a string, or has a control character in one. */
 size_t sl_json_index_fill(sl_json_index *index, const char *text, size_t length);
 
+bool sl_json_is_utf8(const char *text, size_t length);
+
 #ifdef __cplusplus
 }
 #endif

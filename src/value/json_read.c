@@ -11,7 +11,8 @@
 enum {
     KEPT_BYTES = 64 << 10, /* by each buffer, between texts */
     STEPS_PER_UNPREDICTED_KEY = 4 * SL_STEPS_PER_VISIT,
-    STEPS_PER_CONVERSION = 4 * SL_STEPS_PER_VISIT
+    STEPS_PER_CONVERSION = 2 * SL_STEPS_PER_VISIT,
+    STEPS_PER_ESCAPE = 4
 };
 
 #define OUT_OF_LINE __attribute__((noinline))
@@ -27,7 +28,6 @@ typedef struct sl_json_parser {
 typedef struct reader {
     sl_json_tokens tokens;
     sl_value *top, *limit; /* of parser->values; there is always room for one more */
-    const char *backslash; /* the first that has not been read, or the end of the text */
     sl_ctx *cx;
     sl_json_parser *parser;
     bool unique_keys;
@@ -89,18 +89,13 @@ static void pop_keys(reader *r, size_t kept) {
 
 /* ---- Strings. ---- */
 
-static const char *find_backslash(const char *at, const char *end) {
-    const char *backslash = memchr(at, '\\', (size_t)(end - at));
-    return backslash ? backslash : end;
-}
-
 /* The text of the string just taken, with its escapes as they are. */
 static IN_LINE sl_str inside_quotes(const reader *r, const char *token) {
     return (sl_str){token + 1, (size_t)(sl_json_last_byte(&r->tokens) - token - 1)};
 }
 
 static IN_LINE bool has_escapes(const reader *r, sl_str text) {
-    return SL_UNLIKELY(r->backslash < text.bytes + text.length);
+    return SL_UNLIKELY(r->tokens.backslash < text.bytes + text.length);
 }
 
 /* As sl_short, with no branch: the tag takes the place of the opening quote, and padding makes the
@@ -119,22 +114,24 @@ static OUT_OF_LINE bool unescape(reader *r, sl_str text, sl_value *out) {
     if (!start)
         return false;
     const char *at = text.bytes, *end = at + text.length;
-    for (;;) {
-        const char *stop = sl_json_find_special(at, end);
-        to = mempcpy(to, at, (size_t)(stop - at));
-        if (stop == end)
+    size_t escapes = 0;
+    for (;; escapes++) {
+        size_t plain = sl_json_copy_plain(to, at, end);
+        to += plain;
+        at += plain;
+        if (at == end)
             break;
-        sl_json_escape escape = sl_json_unescape(stop, end, to);
+        sl_json_escape escape = sl_json_unescape(at, end, to);
         if (escape.flaw) {
             sl_release(r->cx, *out);
-            return sl_json_fail_at(&r->tokens, stop, "%s", escape.flaw);
+            return sl_json_fail_at(&r->tokens, at, "%s", escape.flaw);
         }
-        r->cx->steps_left -= 4;
-        at = stop + escape.read;
+        at += escape.read;
         to += escape.written;
     }
+    r->cx->steps_left -= (int64_t)(escapes * STEPS_PER_ESCAPE);
     sl_string_close(r->cx, out, (size_t)(to - start));
-    r->backslash = find_backslash(end, r->tokens.end);
+    sl_json_seek_backslash(&r->tokens, end);
     return true;
 }
 
@@ -151,14 +148,22 @@ static IN_LINE bool read_string(reader *r, const char *token, sl_value *out) {
 /* ---- Words. ---- */
 
 static IN_LINE bool ends_word(const reader *r, const char *at) {
-    return at == r->tokens.end || sl_json_class_of(*at);
+    return at == r->tokens.end || sl_json_class_of(*at) & (SL_JSON_BLANK | SL_JSON_SIGN);
+}
+
+/* Checks what follows a sound word. simdjson makes no token of a quote that touches one. */
+static IN_LINE bool check_word_end(reader *r, const char *token, const char *end) {
+    if (SL_LIKELY(ends_word(r, end)))
+        return true;
+    return *end == '"' ? sl_json_fail_expected(&r->tokens, end, "the value to end")
+                       : sl_json_fail_expected(&r->tokens, token, "a value");
 }
 
 static IN_LINE bool read_literal(reader *r, const char *token, sl_str word, sl_value value) {
+    if (!sl_str_starts_with((sl_str){token, (size_t)(r->tokens.end - token)}, word))
+        return sl_json_fail_expected(&r->tokens, token, "a value");
     *r->top = value;
-    return (word.length <= (size_t)(r->tokens.end - token) &&
-            memcmp(token, word.bytes, word.length) == 0 && ends_word(r, token + word.length)) ||
-           sl_json_fail_expected(&r->tokens, token, "a value");
+    return check_word_end(r, token, token + word.length);
 }
 
 /* A number is `significand` times ten to the `exponent`, if its digits are few enough. */
@@ -211,8 +216,10 @@ static double nearest_double(sl_ctx *cx, sl_str text, decimal number) {
 static OUT_OF_LINE bool read_decimal(reader *r, const char *token, const char *rest,
                                      decimal number) {
     const char *end = scan_decimal(rest, r->tokens.end, &number);
-    if (!end || !ends_word(r, end))
+    if (!end)
         return sl_json_fail_expected(&r->tokens, token, "a value");
+    if (!check_word_end(r, token, end))
+        return false;
     sl_str text = {token, (size_t)(end - token)};
     double nearest = text.length <= SL_LENGTH_MAX ? nearest_double(r->cx, text, number) : INFINITY;
     if (isinf(nearest))
@@ -427,7 +434,8 @@ static bool read_object(reader *r, uint64_t under, unsigned depth) {
 static bool read_text(reader *r, sl_value *out) {
     if (!make_room(r, 0))
         return false;
-    bool ok = read_value(r, sl_json_take(&r->tokens), 0, 0);
+    /* Conversions and escapes count their steps unchecked, between the checks of two windows. */
+    bool ok = read_value(r, sl_json_take(&r->tokens), 0, 0) && sl_spend(r->cx, SL_STEPS_PER_VISIT);
     if (ok) {
         const char *token = sl_json_take(&r->tokens);
         ok = (token == sl_json_no_token && !r->tokens.failed) ||
@@ -479,7 +487,6 @@ bool sl_json_read(sl_ctx *cx, sl_str text, unsigned flags, sl_value *out) {
     bool ok = ((flags & SL_JSON_PADDED) && text.length > 0) || pad(cx, &parser->padded, &text);
     if (ok) {
         reader r = {.tokens = sl_json_tokens_of(cx, parser->index, text),
-                    .backslash = find_backslash(text.bytes, text.bytes + text.length),
                     .cx = cx,
                     .parser = parser,
                     .unique_keys = flags & SL_JSON_UNIQUE_KEYS};

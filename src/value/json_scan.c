@@ -14,8 +14,55 @@ const uint8_t sl_json_classes[256] = {
     ['['] = SL_JSON_SIGN,  [']'] = SL_JSON_SIGN,   ['{'] = SL_JSON_SIGN,   ['}'] = SL_JSON_SIGN,
     [','] = SL_JSON_SIGN,  [':'] = SL_JSON_SIGN,   ['"'] = SL_JSON_QUOTE};
 
-static const char escaped_bytes[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
-                                        ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
+const char sl_json_escaped_bytes[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+                                         ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
+
+typedef unsigned char block __attribute__((vector_size(16)));
+
+static block block_at(const char *at) {
+    block bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* The offset in a block of its first control character, or quote that does not follow exactly one
+ * backslash; else the block's size. Text that holds JSON is full of the other quotes. */
+static size_t first_candidate(const char *at) {
+    block bytes = block_at(at);
+    block escaped = (block)((block_at(at - 1) == '\\') & (block_at(at - 2) != '\\'));
+    block marks = (block)(bytes < ' ') | ((block)(bytes == '"') & ~escaped);
+    uint64_t halves[2];
+    memcpy(halves, &marks, sizeof halves);
+    if (!(halves[0] | halves[1]))
+        return sizeof(block);
+    return halves[0] ? __builtin_ctzll(halves[0]) / 8 : 8 + __builtin_ctzll(halves[1]) / 8;
+}
+
+static bool stops_string(const char *at) {
+    if (*at != '"')
+        return (unsigned char)*at < ' ';
+    const char *run = at;
+    while (run[-1] == '\\')
+        run--;
+    return (at - run) % 2 == 0;
+}
+
+/* Looking back is safe: the opening quote comes before the backslash. */
+const char *sl_json_find_stop_after_escape(const char *backslash, const char *end) {
+    const char *at = backslash + 1;
+    while (at < end) {
+        if ((size_t)(end - at) >= sizeof(block)) {
+            size_t passed = first_candidate(at);
+            at += passed;
+            if (passed == sizeof(block))
+                continue;
+        }
+        if (stops_string(at))
+            break;
+        at++;
+    }
+    return at;
+}
 
 /* The UTF-16 code unit of a \uXXXX, or -1 if there is none at `at`. */
 static int32_t read_unit(const char *at, const char *end) {
@@ -35,13 +82,9 @@ static bool is_surrogate(int32_t unit, int32_t half) {
     return unit >= half && unit < half + (1 << SURROGATE_BITS);
 }
 
-sl_json_escape sl_json_unescape(const char *at, const char *end, char *out) {
-    unsigned char letter = end - at > 1 ? at[1] : 0;
-    if (letter != 'u') {
-        *out = escaped_bytes[letter];
-        const char *flaw = "unknown escape; a backslash is written \\\\";
-        return (sl_json_escape){*out ? NULL : flaw, 2, 1};
-    }
+sl_json_escape sl_json_unescape_unit(const char *at, const char *end, char *out) {
+    if (end - at < 2 || at[1] != 'u')
+        return (sl_json_escape){"unknown escape; a backslash is written \\\\"};
     int32_t point = read_unit(at, end);
     uint8_t read = UNIT_BYTES;
     if (point < 0)

@@ -39,6 +39,10 @@ static inline uint64_t sl_json_special_bytes(uint64_t bytes) {
     return (low | backslashes) & ~bytes & each * 0x80;
 }
 
+static inline bool sl_json_is_special(char byte) {
+    return (unsigned char)byte < ' ' || byte == '"' || byte == '\\';
+}
+
 /* The first such byte, or `end`. */
 static inline const char *sl_json_find_special(const char *at, const char *end) {
     for (uint64_t bytes; end - at >= 8; at += 8) {
@@ -47,16 +51,32 @@ static inline const char *sl_json_find_special(const char *at, const char *end) 
         if (marks)
             return at + __builtin_ctzll(marks) / 8;
     }
-    while (at < end && (unsigned char)*at >= ' ' && *at != '"' && *at != '\\')
+    while (at < end && !sl_json_is_special(*at))
         at++;
     return at;
 }
 
+/* Copies the bytes before that one, and gives their number. `to` has room for all up to `end`. */
+static inline size_t sl_json_copy_plain(char *to, const char *at, const char *end) {
+    size_t length = (size_t)(end - at), copied = 0;
+    for (uint64_t bytes; length - copied >= 8; copied += 8) {
+        memcpy(&bytes, at + copied, 8);
+        memcpy(to + copied, &bytes, 8);
+        uint64_t marks = sl_json_special_bytes(bytes);
+        if (marks)
+            return copied + __builtin_ctzll(marks) / 8;
+    }
+    for (; copied < length && !sl_json_is_special(at[copied]); copied++)
+        to[copied] = at[copied];
+    return copied;
+}
+
+const char *sl_json_find_stop_after_escape(const char *backslash, const char *end);
+
 /* From inside a string: its closing quote, a raw control character before that, or `end`. */
 static inline const char *sl_json_find_string_stop(const char *at, const char *end) {
-    while ((at = sl_json_find_special(at, end)) < end && *at == '\\')
-        at += end - at > 1 && (unsigned char)at[1] >= ' ' ? 2 : 1;
-    return at;
+    at = sl_json_find_special(at, end);
+    return at < end && *at == '\\' ? sl_json_find_stop_after_escape(at, end) : at;
 }
 
 /* From an opening quote: just past the closing one, whatever lies between. NULL if there is none.
@@ -73,8 +93,17 @@ typedef struct sl_json_escape {
     uint8_t read, written;
 } sl_json_escape;
 
+/* For each letter that is an escape by itself, the byte that it stands for; otherwise 0. */
+extern const char sl_json_escaped_bytes[256];
+
+sl_json_escape sl_json_unescape_unit(const char *at, const char *end, char *out);
+
 /* Decodes the escape whose backslash is at `at` into at most 4 bytes, and fewer than it reads. */
-sl_json_escape sl_json_unescape(const char *at, const char *end, char *out);
+static inline sl_json_escape sl_json_unescape(const char *at, const char *end, char *out) {
+    char byte = sl_json_escaped_bytes[end - at > 1 ? (unsigned char)at[1] : 0];
+    *out = byte;
+    return byte ? (sl_json_escape){NULL, 2, 1} : sl_json_unescape_unit(at, end, out);
+}
 
 /* Adds the digits at `at` to *value, which wraps, and gives their end. */
 static inline const char *sl_json_scan_digits(const char *at, const char *end, uint64_t *value) {

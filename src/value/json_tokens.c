@@ -70,10 +70,10 @@ static size_t guess_window(const char *window, size_t rest) {
 /* The end of the string that opens at `at`, or else the place of a flaw and what that is. */
 static const char *check_string(const char *at, const char *end, const char **flaw) {
     const char *stop = sl_json_find_string_stop(at + 1, end);
-    const uint8_t *malformed = u8_check((const uint8_t *)at, (size_t)(stop - at));
-    if (malformed) {
+    size_t length = (size_t)(stop - at);
+    if (!sl_json_is_utf8(at, length)) {
         *flaw = "the string is not UTF-8";
-        return (const char *)malformed;
+        return (const char *)u8_check((const uint8_t *)at, length);
     }
     if (stop == end) {
         *flaw = "the string is never closed";
@@ -129,6 +129,7 @@ const char *sl_json_take_from_next_window(sl_json_tokens *tokens) {
         return sl_json_no_token;
     }
     offsets[count] = (uint32_t)(tokens->window_end - window);
+    sl_json_seek_backslash(tokens, window);
     tokens->next = offsets + 1;
     tokens->stop = offsets + count;
     return window;

@@ -17,6 +17,7 @@ enum {
 typedef struct sl_json_tokens {
     const uint32_t *next, *stop; /* offsets into the window; *stop is its length */
     const char *window, *window_end;
+    const char *backslash;   /* the window's first that has not been read, or else its end */
     const char *start, *end; /* of the whole text */
     sl_ctx *cx;
     sl_json_index *index;
@@ -50,6 +51,12 @@ static inline const char *sl_json_last_byte(const sl_json_tokens *tokens) {
     while (SL_UNLIKELY(*last != '"' && sl_json_class_of(*last) == SL_JSON_BLANK))
         last--;
     return last;
+}
+
+/* Call it with the end of each string that has escapes. The others then need no scan. */
+static inline void sl_json_seek_backslash(sl_json_tokens *tokens, const char *from) {
+    const char *found = memchr(from, '\\', (size_t)(tokens->window_end - from));
+    tokens->backslash = found ? found : tokens->window_end;
 }
 
 /* These record SL_FAULT_JSON with the line and column of `at`, and return false. */

@@ -31,12 +31,12 @@ static void add_piece(sl_buf *buf, sl_str piece, bool for_toon) {
         return;
     char *to = buf->bytes + buf->length;
     for (const char *at = piece.bytes, *end = at + piece.length;;) {
-        const char *stop = sl_json_find_special(at, end);
-        to = mempcpy(to, at, (size_t)(stop - at));
-        if (stop == end)
+        size_t plain = sl_json_copy_plain(to, at, end);
+        to += plain;
+        at += plain;
+        if (at == end)
             break;
-        to = write_escape(to, (unsigned char)*stop, for_toon);
-        at = stop + 1;
+        to = write_escape(to, (unsigned char)*at++, for_toon);
     }
     buf->length = (size_t)(to - buf->bytes);
 }
@@ -92,8 +92,10 @@ bool sl_output_scalar(sl_output *out, sl_value value) {
     if (sl_tag_of(value) == SL_TAG_BYTES)
         return sl_fail(out->cx, SL_FAULT_NO_TEXT, "Bytes have no text or JSON");
     char room[SL_NUMBER_TEXT_SIZE];
-    sl_buf_add(out->buf, scalar_text(value, room));
-    return value.head != SL_TAG_NUMBER || sl_spend(out->cx, STEPS_PER_NUMBER);
+    sl_str text = scalar_text(value, room);
+    sl_buf_add(out->buf, text);
+    return sl_spend(out->cx, value.head == SL_TAG_NUMBER ? STEPS_PER_NUMBER
+                                                         : text.length / SL_BYTES_PER_STEP);
 }
 
 bool sl_output_enter(sl_output *out, unsigned depth) {
@@ -207,6 +209,15 @@ static bool preview_string(sl_buf *out, sl_str text, size_t stop) {
     return shown.length == text.length;
 }
 
+/* Only the digits of a very long integer are ever cut. */
+static bool preview_scalar(sl_buf *out, sl_value value, size_t stop) {
+    char room[SL_NUMBER_TEXT_SIZE];
+    sl_str text = scalar_text(value, room);
+    sl_str shown = text.length > sizeof room ? sl_str_clip(text, room_before(out, stop)) : text;
+    sl_buf_add(out, shown);
+    return shown.length == text.length;
+}
+
 static bool preview_list(sl_buf *out, sl_value list, size_t stop, unsigned depth) {
     sl_buf_add_char(out, '[');
     for (size_t i = 0; i < sl_length(list); i++) {
@@ -219,6 +230,14 @@ static bool preview_list(sl_buf *out, sl_value list, size_t stop, unsigned depth
     return true;
 }
 
+/* Compares no more of two keys than could be shown. */
+static bool comes_before(const sl_value *a, const sl_value *b, size_t room) {
+    sl_str left = sl_string_of(a), right = sl_string_of(b);
+    left.length = left.length < room ? left.length : room;
+    right.length = right.length < room ? right.length : room;
+    return sl_str_compare(left, right) < 0;
+}
+
 /* Sorting a large dictionary would take time by its size, so it shows a sample of its keys. */
 static bool preview_object(sl_buf *out, sl_value object, size_t stop, unsigned depth) {
     enum {
@@ -227,10 +246,10 @@ static bool preview_object(sl_buf *out, sl_value object, size_t stop, unsigned d
     struct entry {
         const sl_value *key, *value;
     } sample[SAMPLE_MAX], entry;
-    size_t count = 0, cursor = 0;
+    size_t count = 0, cursor = 0, room = room_before(out, stop);
     while (count < SAMPLE_MAX && (entry.value = sl_object_next(object, &cursor, &entry.key))) {
         size_t at = count++;
-        for (; at > 0 && sl_string_compare(*entry.key, *sample[at - 1].key) < 0; at--)
+        for (; at > 0 && comes_before(entry.key, sample[at - 1].key, room); at--)
             sample[at] = sample[at - 1];
         sample[at] = entry;
     }
@@ -253,7 +272,6 @@ static bool preview_value(sl_buf *out, const sl_value *value, size_t stop, unsig
     enum {
         DEPTH_MAX = 32
     };
-    char room[SL_NUMBER_TEXT_SIZE];
     if (room_before(out, stop) == 0 || depth > DEPTH_MAX)
         return false;
     switch (sl_kind_of(*value)) {
@@ -267,8 +285,7 @@ static bool preview_value(sl_buf *out, const sl_value *value, size_t stop, unsig
         sl_buf_printf(out, "<%zu bytes>", sl_length(*value));
         return true;
     default:
-        sl_buf_add(out, scalar_text(*value, room));
-        return true;
+        return preview_scalar(out, *value, stop);
     }
 }
 

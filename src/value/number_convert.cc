@@ -1,5 +1,6 @@
 #include "value/number_convert.h"
 
+#include <charconv>
 #include <double-conversion/double-conversion.h>
 
 using double_conversion::DoubleToStringConverter;
@@ -13,6 +14,10 @@ size_t sl_double_print(double number, char *room, size_t size) {
 }
 
 double sl_double_parse(const char *decimal, size_t length) {
+    /* This is three times as fast, but takes no plus sign and gives no value when out of range. */
+    double number = 0;
+    if (std::from_chars(decimal, decimal + length, number).ec == std::errc())
+        return number;
     const StringToDoubleConverter converter(StringToDoubleConverter::NO_FLAGS, 0, 0, nullptr,
                                             nullptr);
     int used = 0;

@@ -1,4 +1,5 @@
-/* number_convert.h: the part of double-conversion that we use. It ignores the locale. */
+/* number_convert.h: exact conversions of doubles, which C lacks in a form that ignores the locale.
+ */
 #ifndef SL_VALUE_NUMBER_CONVERT_H
 #define SL_VALUE_NUMBER_CONVERT_H
 
