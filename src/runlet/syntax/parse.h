@@ -5,8 +5,14 @@
 #include "base/diag.h"
 #include "runlet/syntax/tree.h"
 
+enum {
+    RL_MAX_SOURCE_BYTES = 16 << 20,
+    RL_MAX_NESTING = 64
+};
+
 /* Gives the tree, in diags->arena and borrowing the text; or NULL, with errors in `diags` unless
- * the arena has failed. With `heal`, each repair made is a warning. */
+ * the arena has failed. With `heal`, each repair made is a warning.
+ * A number literal out of range is an error that leaves a tree, so that checking can go on. */
 rl_tree *rl_parse(const sl_source *source, bool heal, sl_diags *diags);
 
 /* Whether the text is one name token; a reserved word is one too. */

@@ -1,0 +1,75 @@
+/* parse.c: runs the parser, and decides which of the mistakes that it found are reported. */
+#include "runlet/syntax/parse.h"
+
+#include <unistr.h>
+
+#include "runlet/syntax/parser.h"
+
+/* With a byte order mark, or starting with two ASCII characters. */
+static bool is_utf16(sl_str text) {
+    const char *bytes = text.bytes;
+    return sl_str_starts_with(text, SL_STR("\xFF\xFE")) ||
+           sl_str_starts_with(text, SL_STR("\xFE\xFF")) ||
+           (text.length >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] &&
+            !bytes[1] == !bytes[3]);
+}
+
+static bool check_text(sl_str text, sl_diags *diags) {
+    if (text.length > RL_MAX_SOURCE_BYTES) {
+        sl_diag_add(diags, &RL1008, rl_point(0),
+                    "the program has %zu bytes, and the most allowed is %d MiB; pass data as an "
+                    "input",
+                    text.length, RL_MAX_SOURCE_BYTES >> 20);
+        return false;
+    }
+    if (is_utf16(text)) {
+        sl_diag_add(diags, &RL1001, rl_point(0), "the program is in UTF-16; save it as UTF-8");
+        return false;
+    }
+    const uint8_t *bytes = (const uint8_t *)text.bytes;
+    const uint8_t *bad = text.length > 0 ? u8_check(bytes, text.length) : NULL;
+    if (bad) {
+        uint32_t offset = (uint32_t)(bad - bytes);
+        sl_diag_add(diags, &RL1001, (sl_span){offset, offset + 1},
+                    "the byte 0x%02X is not valid UTF-8; save the program as UTF-8", *bad);
+    }
+    return !bad;
+}
+
+static void pass_on(sl_diags *diags, const sl_diags *errors) {
+    diags->error_count += errors->error_count;
+    for (uint32_t i = 0; i < errors->list.count; i++)
+        (void)SL_PUSH(diags->arena, &diags->list, errors->list.items[i]);
+}
+
+rl_tree *rl_parse(const sl_source *source, bool heal, sl_diags *diags) {
+    if (!check_text(source->text, diags))
+        return NULL;
+    sl_arena *arena = diags->arena;
+    rl_parser parser = {.source = source,
+                        .arena = arena,
+                        .token = {rl_point(sl_source_start(source)), RL_TOKEN_SEPARATOR},
+                        .bracket = {.kind = RL_TOKEN_END},
+                        .returning_if_start = UINT32_MAX,
+                        .scratch = {arena},
+                        .ambiguities = {arena},
+                        .bad_numbers = {arena}};
+    rl_parser *p = &parser;
+    rl_advance(p);
+    rl_expr *body = rl_parse_program(p);
+    rl_tree *tree = SL_NEW(arena, rl_tree);
+    sl_diags_sort(&p->ambiguities);
+    if (arena->failed)
+        return NULL;
+
+    const sl_diags *errors = body ? &p->ambiguities : &p->scratch;
+    const sl_diag *error = errors->list.count > 0 ? errors->list.items[0] : NULL;
+    if (!error && (p->repairs.count == 0 || (heal && rl_make_repairs(p, diags)))) {
+        pass_on(diags, &p->bad_numbers);
+        *tree = (rl_tree){.body = body, .calls = p->calls};
+        return arena->failed ? NULL : tree;
+    }
+    if (!rl_report_first_repair(p, diags, error))
+        pass_on(diags, errors);
+    return NULL;
+}
