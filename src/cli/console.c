@@ -1,0 +1,74 @@
+#include "cli/console.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "host/printable.h"
+#include "host/report.h"
+
+/* Gives 0 or an errno. The descriptor may have been left non-blocking by another process. */
+static int write_all(int fd, sl_str text) {
+    while (text.length > 0) {
+        ssize_t written = write(fd, text.bytes, text.length);
+        if (written >= 0)
+            text = (sl_str){text.bytes + written, text.length - (size_t)written};
+        else if (errno == EAGAIN)
+            (void)poll(&(struct pollfd){fd, POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+int sl_console_refuse(sl_console *console, const sl_error *error) {
+    sl_buf *out = console->json ? &console->out : &console->err;
+    if (console->json) {
+        sl_report_json_plain(out, SL_STATUS_ERROR, NULL, error->message);
+        sl_buf_add_char(out, '\n');
+    } else {
+        sl_report_error_text(out, error);
+    }
+    return sl_status_exit_code(SL_STATUS_ERROR);
+}
+
+bool sl_console_wants_colour(void) {
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0) &&
+           isatty(STDERR_FILENO);
+}
+
+void sl_console_log(sl_str text) {
+    sl_buf line = {0};
+    sl_write_printable(&line, text);
+    if (text.length == 0 || text.bytes[text.length - 1] != '\n')
+        sl_buf_add_char(&line, '\n');
+    (void)write_all(STDERR_FILENO, sl_buf_str(&line));
+    sl_buf_free(&line);
+}
+
+/* JSON lets some control characters through, and a result may hold whatever a server sent. */
+static int write_output(sl_buf *out) {
+    if (out->length > 0 && !out->failed && isatty(STDOUT_FILENO)) {
+        sl_buf printable = {0};
+        sl_write_printable(&printable, sl_buf_str(out));
+        sl_buf_free(out);
+        *out = printable;
+    }
+    return out->failed ? ENOMEM : write_all(STDOUT_FILENO, sl_buf_str(out));
+}
+
+int sl_console_finish(sl_console *console, int exit_code) {
+    (void)write_all(STDERR_FILENO, sl_buf_str(&console->err));
+    int problem = write_output(&console->out);
+    sl_buf_free(&console->out);
+    sl_buf_free(&console->err);
+    if (problem == 0)
+        return exit_code;
+    sl_error error;
+    sl_error_set(&error, SL_FAULT_SYSTEM, "error: cannot write to standard output: %s",
+                 strerror(problem));
+    sl_console_log(sl_str_of(error.message));
+    /* Not the code for a bad file, which would say that nothing ran. */
+    return exit_code != 0 ? exit_code : sl_status_exit_code(SL_STATUS_FAILED);
+}

@@ -1,0 +1,64 @@
+/* execution.h: one program, from its source to its outcome: parse it, start the servers that it
+ * names, check it, run it. An execution belongs to the caller, is never moved, and borrows the
+ * host. Any number may go on at once. */
+#ifndef SL_HOST_EXECUTION_H
+#define SL_HOST_EXECUTION_H
+
+#include "host/host.h"
+
+typedef enum sl_status {
+    SL_STATUS_DONE,
+    SL_STATUS_OK, /* it was only checked */
+    SL_STATUS_INVALID,
+    SL_STATUS_FAILED,
+    SL_STATUS_ERROR, /* nothing ran, and the program is not to blame */
+    SL_STATUS_STOPPED
+} sl_status;
+
+typedef struct sl_execution sl_execution;
+
+typedef struct sl_execution_options {
+    sl_source source; /* copied */
+    bool heal, check_only;
+    /* Each replaces the config's input of its name. They outlive the execution. */
+    const sl_input *inputs;
+    size_t input_count;
+    /* If it has a name: an input that gives way to any other, and to a binding, of that name. */
+    sl_input fallback_input;
+    /* Called once, from the loop. It may free the execution. */
+    void (*on_end)(sl_execution *execution);
+} sl_execution_options;
+
+typedef struct sl_failure {
+    sl_str code, message;
+    sl_span span; /* empty if it has no place */
+} sl_failure;
+
+struct sl_execution {
+    sl_host *host;
+    sl_execution_options options;
+    sl_waiter waiter;
+    bool has_ended;
+
+    /* The outcome, once it has ended. */
+    sl_status status;
+    rl_program *program; /* its diagnostics are located; may be NULL if the status is error */
+    sl_run *run;         /* NULL if none started */
+    sl_failure failure;  /* if failed or stopped */
+    sl_error error;      /* if the status is error */
+};
+
+void sl_execution_start(sl_host *host, const sl_execution_options *options,
+                        sl_execution *execution);
+
+/* Ends it as sl_run_cancel does, at whatever stage it is. on_end still follows. */
+void sl_execution_cancel(sl_execution *execution);
+
+/* Appends the result of an execution that is done. One that cannot be printed within the run's
+ * limits has failed after all: this then appends nothing, changes the outcome and gives false. */
+bool sl_execution_write_result(sl_execution *execution, sl_buf *out, sl_format format);
+
+/* After on_end. */
+void sl_execution_free(sl_execution *execution);
+
+#endif

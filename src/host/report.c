@@ -1,0 +1,237 @@
+#include "host/report.h"
+
+#include <inttypes.h>
+
+#include "host/printable.h"
+#include "value/json.h"
+
+enum {
+    DIAGNOSTICS_SHOWN = 20,
+    MESSAGE_SHOWN_BYTES = 4000,
+    ARGUMENTS_SHOWN_BYTES = 2000
+};
+
+static const struct {
+    const char *name;
+    int exit_code;
+} statuses[] = {[SL_STATUS_DONE] = {"done", 0},       [SL_STATUS_OK] = {"ok", 0},
+                [SL_STATUS_INVALID] = {"invalid", 1}, [SL_STATUS_FAILED] = {"failed", 1},
+                [SL_STATUS_ERROR] = {"error", 2},     [SL_STATUS_STOPPED] = {"stopped", 3}};
+
+const char *sl_status_name(sl_status status) {
+    return statuses[status].name;
+}
+
+int sl_status_exit_code(sl_status status) {
+    return statuses[status].exit_code;
+}
+
+static bool has_failure(const sl_execution *execution) {
+    return execution->status == SL_STATUS_FAILED || execution->status == SL_STATUS_STOPPED;
+}
+
+static bool has_place(const sl_failure *failure) {
+    return failure->span.end > failure->span.start;
+}
+
+/* Warnings about an invalid program would only hide its errors. */
+static sl_severity severity_shown(const sl_execution *execution) {
+    return execution->status == SL_STATUS_INVALID ? SL_SEVERITY_ERROR : SL_SEVERITY_WARNING;
+}
+
+/* An MCP tool takes one object, which is shown as it was sent. */
+static sl_value arguments_of(const sl_doubt *doubt) {
+    size_t count = sl_length(doubt->arguments);
+    if (count == 0)
+        return sl_empty_object();
+    return count == 1 ? sl_list_items(doubt->arguments)[0] : doubt->arguments;
+}
+
+/* ---- JSON. `before` is the text up to the member's value. ---- */
+
+static void add_member(sl_buf *out, const char *before, sl_str text) {
+    sl_buf_add_cstr(out, before);
+    sl_write_json_text(out, text);
+}
+
+static void add_span(sl_buf *out, sl_span span) {
+    sl_buf_printf(out, ",\"span\":{\"start\":%" PRIu32 ",\"end\":%" PRIu32 "}", span.start,
+                  span.end);
+}
+
+static void add_place(sl_buf *out, sl_position position, sl_span span) {
+    sl_buf_printf(out, ",\"line\":%" PRIu32 ",\"col\":%" PRIu32, position.line, position.column);
+    add_span(out, span);
+}
+
+static void add_diagnostic(sl_buf *out, const sl_diag *diag) {
+    add_member(out, "{\"code\":", sl_str_of(diag->code));
+    add_place(out, diag->position, diag->span);
+    add_member(out, ",\"title\":", sl_str_of(diag->title));
+    add_member(out, ",\"message\":", sl_str_of(diag->message));
+    sl_buf_add_cstr(out, ",\"fixes\":[");
+    for (size_t i = 0; i < diag->fixes.count; i++) {
+        const sl_fix *fix = &diag->fixes.items[i];
+        add_member(out,
+                   i > 0 ? ",{\"description\":" : "{\"description\":", sl_str_of(fix->description));
+        add_span(out, fix->span);
+        add_member(out, ",\"replacement\":", sl_str_of(fix->replacement));
+        sl_buf_add_char(out, '}');
+    }
+    sl_buf_add_cstr(out, "],\"candidates\":[");
+    for (size_t i = 0; i < diag->candidates.count; i++)
+        add_member(out, i > 0 ? "," : "", sl_str_of(diag->candidates.items[i]));
+    sl_buf_add_cstr(out, "]}");
+}
+
+static void add_diagnostics(sl_buf *out, const sl_diags *diags, sl_severity severity) {
+    sl_buf_add_cstr(out, severity == SL_SEVERITY_ERROR ? ",\"errors\":[" : ",\"warnings\":[");
+    size_t start = out->length;
+    for (size_t i = 0; i < diags->list.count; i++) {
+        if (diags->list.items[i]->severity != severity)
+            continue;
+        if (out->length > start)
+            sl_buf_add_char(out, ',');
+        add_diagnostic(out, diags->list.items[i]);
+    }
+    sl_buf_add_char(out, ']');
+}
+
+/* `source` may be NULL if the failure has no place. */
+static void add_failure(sl_buf *out, const sl_failure *failure, const sl_source *source) {
+    add_member(out, ",\"failure\":{\"code\":", failure->code);
+    add_member(out, ",\"message\":", failure->message);
+    if (has_place(failure))
+        add_place(out, sl_source_position(source, failure->span.start), failure->span);
+    sl_buf_add_char(out, '}');
+}
+
+static void add_doubts(sl_buf *out, sl_execution *execution) {
+    const sl_outcome *outcome = sl_run_outcome(execution->run);
+    /* The owner must see these whatever is left of the run's limits. They were printed once, to be
+     * sent, so their size is bounded. */
+    sl_ctx cx;
+    sl_ctx_init(&cx, &execution->host->workspace);
+    sl_buf_add_cstr(out, ",\"in_doubt\":[");
+    for (size_t i = 0; i < outcome->doubts.count; i++) {
+        const sl_doubt *doubt = &outcome->doubts.items[i];
+        add_member(out,
+                   i > 0 ? ",{\"operation\":" : "{\"operation\":", sl_str_of(doubt->operation));
+        add_member(out, ",\"tool\":", doubt->tool->name);
+        sl_buf_add_cstr(out, ",\"arguments\":");
+        if (!sl_json_write(&cx, out, arguments_of(doubt)))
+            sl_buf_add_cstr(out, "null");
+        sl_buf_add_char(out, '}');
+    }
+    sl_buf_add_char(out, ']');
+    sl_ctx_destroy(&cx);
+}
+
+static void open_envelope(sl_buf *out, sl_status status) {
+    add_member(out, "{\"status\":", sl_str_of(sl_status_name(status)));
+}
+
+void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message) {
+    open_envelope(out, status);
+    if (code) {
+        add_failure(out, &(sl_failure){sl_str_of(code), sl_str_of(message)}, NULL);
+        sl_buf_add_cstr(out, ",\"warnings\":[]");
+    } else {
+        add_member(out, ",\"error\":", sl_str_of(message));
+    }
+    sl_buf_add_char(out, '}');
+}
+
+void sl_report_json(sl_buf *out, sl_execution *execution) {
+    if (execution->status == SL_STATUS_ERROR) {
+        sl_report_json_plain(out, SL_STATUS_ERROR, NULL, execution->error.message);
+        return;
+    }
+    size_t start = out->length;
+    open_envelope(out, execution->status);
+    if (execution->status == SL_STATUS_DONE) {
+        sl_buf_add_cstr(out, ",\"result\":");
+        if (!sl_execution_write_result(execution, out, SL_FORMAT_JSON)) {
+            out->length = start;
+            open_envelope(out, execution->status);
+        }
+    }
+    if (has_failure(execution))
+        add_failure(out, &execution->failure, &execution->program->source);
+    if (execution->status == SL_STATUS_STOPPED)
+        add_doubts(out, execution);
+    add_diagnostics(out, &execution->program->diags, severity_shown(execution));
+    sl_buf_add_char(out, '}');
+}
+
+/* ---- Text. ---- */
+
+static void render_diagnostics(sl_buf *out, const rl_program *program, sl_severity severity,
+                               bool colour) {
+    size_t count = 0;
+    for (size_t i = 0; i < program->diags.list.count; i++) {
+        const sl_diag *diag = program->diags.list.items[i];
+        if (diag->severity == severity && count++ < DIAGNOSTICS_SHOWN)
+            sl_diag_render(out, &program->source, diag, colour);
+    }
+    if (count > DIAGNOSTICS_SHOWN)
+        sl_buf_printf(out, "… and %zu more %s\n", count - DIAGNOSTICS_SHOWN,
+                      severity == SL_SEVERITY_ERROR ? "errors" : "warnings");
+}
+
+static void render_failure(sl_buf *out, const sl_execution *execution, bool colour) {
+    const sl_failure *failure = &execution->failure;
+    sl_buf code = {0}, message = {0};
+    sl_write_summary(&code, failure->code, MESSAGE_SHOWN_BYTES);
+    sl_write_printable(&message, sl_str_clip(failure->message, MESSAGE_SHOWN_BYTES));
+    if (failure->message.length > MESSAGE_SHOWN_BYTES)
+        sl_buf_add_cstr(&message, "…");
+    sl_diag diag = {.code = sl_buf_cstr(&code),
+                    .severity = SL_SEVERITY_ERROR,
+                    .span = failure->span,
+                    .message = sl_buf_cstr(&message)};
+    if (has_place(failure))
+        sl_diag_render(out, &execution->program->source, &diag, colour);
+    else
+        sl_buf_printf(out, "error[%s]: %s\n", diag.code, diag.message);
+    sl_buf_free(&code);
+    sl_buf_free(&message);
+}
+
+static void render_doubts(sl_buf *out, const sl_outcome *outcome) {
+    sl_buf text = {0};
+    sl_buf_add_cstr(&text, "The run stopped: outcome unknown. These writes may or may not have "
+                           "been made, so check before sending them again:\n");
+    for (size_t i = 0; i < outcome->doubts.count; i++) {
+        const sl_doubt *doubt = &outcome->doubts.items[i];
+        sl_buf_printf(&text, "  %.*s(", SL_STR_ARG(doubt->tool->name));
+        sl_json_preview(&text, arguments_of(doubt), ARGUMENTS_SHOWN_BYTES);
+        sl_buf_add_cstr(&text, ")\n");
+    }
+    sl_write_printable(out, sl_buf_str(&text));
+    sl_buf_free(&text);
+}
+
+void sl_report_error_text(sl_buf *out, const sl_error *error) {
+    sl_buf_add_cstr(out, "error: ");
+    sl_write_printable(out, sl_str_of(error->message));
+    sl_buf_add_char(out, '\n');
+}
+
+void sl_report_text(sl_buf *out, sl_execution *execution, bool colour) {
+    if (execution->status == SL_STATUS_ERROR) {
+        sl_report_error_text(out, &execution->error);
+        return;
+    }
+    render_diagnostics(out, execution->program, severity_shown(execution), colour);
+    if (has_failure(execution))
+        render_failure(out, execution, colour);
+    if (execution->status == SL_STATUS_STOPPED)
+        render_doubts(out, sl_run_outcome(execution->run));
+    int64_t writes = execution->run ? sl_run_outcome(execution->run)->writes : 0;
+    if (has_failure(execution) && writes > 0)
+        sl_buf_printf(out,
+                      "Writes already sent: %" PRId64 ". None was undone, and running the "
+                      "program again sends them again.\n",
+                      writes);
+}

@@ -1,0 +1,23 @@
+/* report.h: how an execution ended, as JSON for programs and as text for people and models. */
+#ifndef SL_HOST_REPORT_H
+#define SL_HOST_REPORT_H
+
+#include "host/execution.h"
+
+const char *sl_status_name(sl_status status);
+int sl_status_exit_code(sl_status status);
+
+/* Appends one object on one line. Printing the result may change the status, so read that after. */
+void sl_report_json(sl_buf *out, sl_execution *execution);
+
+/* The same object for an ending that no execution gives. `code` is NULL for the status error. */
+void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message);
+
+/* Appends all but the result: errors, or warnings and the failure with the calls in doubt. Each
+ * quotes its line. Appends nothing for a clean success. */
+void sl_report_text(sl_buf *out, sl_execution *execution, bool colour);
+
+/* A line for a bad command line, file or config. */
+void sl_report_error_text(sl_buf *out, const sl_error *error);
+
+#endif
