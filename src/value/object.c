@@ -214,7 +214,8 @@ bool sl_entries_open(sl_ctx *cx, sl_value object, sl_entries *out) {
         return true;
     }
     size_t size = count * (2 * sizeof(sl_value) + sizeof(sl_value *));
-    sl_value *keys = sl_spend(cx, SL_STEPS_PER_VISIT * count) ? sl_alloc(cx, size) : NULL;
+    size_t comparisons = count * (size_t)(64 - __builtin_clzll(count | 1));
+    sl_value *keys = sl_spend(cx, SL_STEPS_PER_VISIT / 2 * comparisons) ? sl_alloc(cx, size) : NULL;
     if (!keys)
         return false;
     sl_value *values = keys + count;

@@ -7,6 +7,7 @@
 
 enum {
     INDENT_SPACES = 2,
+    STEPS_PER_SPACE = 3,
     BYTES_PER_STEP = 2 /* of a text that is examined to see if it needs quotes */
 };
 
@@ -97,7 +98,8 @@ static bool start_line(sl_output *out, unsigned level) {
         memset(buf->bytes + buf->length, ' ', spaces);
         buf->length += spaces;
     }
-    return sl_output_charge(out, SL_STEPS_PER_VISIT + spaces / SL_BYTES_PER_STEP, 0);
+    /* Indentation can dwarf the values, and fresh memory for it is the real cost. */
+    return sl_output_charge(out, SL_STEPS_PER_VISIT + spaces * STEPS_PER_SPACE, 0);
 }
 
 /* Writes "[N" and then `closing`. */
