@@ -33,6 +33,7 @@ struct rl_binding {
     uint32_t reference_count; /* the names that resolve to it, used or not */
     rl_bindings uses; /* the lets outside `value` that it names at any depth; may hold repeats */
     const struct sl_schema *schema;
+    struct rl_declaration *declaration; /* what only its own passes need */
 
     struct rl_storage *storage; /* the lowering's */
 };
