@@ -1,0 +1,183 @@
+/* calls.c: the arguments of tools, intrinsics and `fail`. */
+#include "runlet/check/converts.h"
+#include "runlet/syntax/parse.h"
+
+/* ---- What is wrong with an argument. ---- */
+
+/* The entry with that key, if `expr` is an object literal. */
+static const rl_entry *written_entry(const rl_expr *expr, sl_str key) {
+    uint32_t count = expr && key.bytes && expr->kind == RL_EXPR_OBJECT ? expr->as.entries.count : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const rl_entry *entry = &expr->as.entries.items[i];
+        if (!entry->is_computed && sl_str_equal(entry->key->as.string, key))
+            return entry;
+    }
+    return NULL;
+}
+
+/* Where the mismatched part is written, or NULL if the argument does not spell it out. */
+static const rl_expr *written_part(const rl_expr *expr, const rl_mismatch *why) {
+    for (uint32_t i = 0; i < why->path_length && expr; i++) {
+        const rl_entry *entry = written_entry(expr, why->path[i]);
+        bool is_only_item = expr->kind == RL_EXPR_LIST && expr->as.items.count == 1;
+        if (is_only_item)
+            expr = expr->as.items.items[0];
+        else
+            expr = entry ? entry->value : NULL;
+    }
+    return expr;
+}
+
+static void advise_unknown_key(rl_checker *c, sl_diag *diag, const rl_expr *object,
+                               const rl_mismatch *why) {
+    sl_nearest nearest = rl_nearest_properties(c, why->wanted, why->key);
+    const rl_entry *entry = written_entry(object, why->key);
+    if (!rl_suggest(c, diag, &nearest, (sl_span){0}) || !entry ||
+        sl_schema_property(why->given, nearest.names[0]))
+        return;
+    sl_str key = nearest.names[0];
+    if (!rl_is_word(key))
+        key = sl_str_of(rl_quoted(c, key));
+    bool is_shorthand = entry->value->span.start == entry->key->span.start;
+    rl_offer(c, diag, entry->key->span, "correct the spelling", "%.*s%s%.*s", SL_STR_ARG(key),
+             is_shorthand ? ": " : "", is_shorthand ? (int)why->key.length : 0, why->key.bytes);
+}
+
+static void advise_wrong_kind(rl_checker *c, sl_diag *diag, const rl_expr *part,
+                              const rl_mismatch *why) {
+    const char *before = NULL, *after = ")";
+    if (why->given->kind == SL_SCHEMA_STRING && rl_may_be(why->wanted, RL_NUMERIC)) {
+        before = "number.parse(";
+    } else if (why->given->kind == SL_SCHEMA_NUMBER && rl_may_be(why->wanted, RL_KIND(INTEGER))) {
+        before = "number.round(";
+    } else if (why->wanted->kind == SL_SCHEMA_LIST && why->wanted->item->kind == why->given->kind) {
+        before = "[";
+        after = "]";
+    } else if (why->given->kind == SL_SCHEMA_STRING &&
+               rl_may_be(why->wanted, RL_KIND(LIST) | RL_KEYED)) {
+        rl_advise(c, diag, "; if the text is JSON, read it with `json.parse(…)` first");
+    }
+    if (!before)
+        return;
+    rl_advise(c, diag, "; write `%s%s%s`", before, part ? rl_shown_source(c, part->span) : "…",
+              after);
+    if (part && why->path_length == 0)
+        rl_offer(c, diag, part->span, "convert it", "%s%.*s%s", before,
+                 SL_STR_ARG(rl_source_text(c, part->span)), after);
+}
+
+static void report_argument(rl_checker *c, const rl_expr *call, uint32_t index,
+                            const rl_mismatch *why) {
+    const rl_expr *argument = call->as.call.arguments.items[index];
+    const sl_native *intrinsic = call->as.call.intrinsic;
+    sl_diag *diag = RL_REPORT(c, RL2311, argument->span, "%s", "");
+    if (!diag)
+        return;
+    for (uint32_t i = 0; i < why->path_length; i++) {
+        const char *separator = i == 0 ? "`" : ".";
+        if (why->path[i].bytes)
+            rl_advise(c, diag, "%s%s", separator, rl_shown(c, why->path[i]));
+        else
+            rl_advise(c, diag, "%s[…]", i == 0 ? separator : "");
+    }
+    rl_advise(c, diag, "%s", why->path_length > 0 ? "` in " : "");
+    if (intrinsic)
+        rl_advise(c, diag, "the argument `%s` of `%s`", intrinsic->parameter_names[index],
+                  rl_shown_intrinsic(c, intrinsic));
+    else if (call->as.call.arguments.count > 1)
+        rl_advise(c, diag, "argument %u of `%s`", index + 1, rl_shown(c, call->as.call.path));
+    else
+        rl_advise(c, diag, "the argument of `%s`", rl_shown(c, call->as.call.path));
+
+    const char *wanted = rl_shown_schema(c, why->wanted);
+    const rl_expr *part = written_part(argument, why);
+    if (why->reason == RL_WRONG_KIND) {
+        rl_advise(c, diag, " must be %s, but is %s", wanted, rl_shown_schema(c, why->given));
+        advise_wrong_kind(c, diag, part, why);
+    } else if (why->reason == RL_MISSING_KEY) {
+        rl_advise(c, diag, " lacks the required `%s`: it must be %s", rl_shown(c, why->key),
+                  wanted);
+    } else {
+        rl_advise(c, diag, " cannot have `%s`: it must be %s", rl_shown(c, why->key), wanted);
+        advise_unknown_key(c, diag, part, why);
+    }
+}
+
+static void report_count(rl_checker *c, const rl_expr *call, const sl_signature *signature) {
+    uint32_t least = signature->required_count, most = signature->parameter_count;
+    sl_diag *diag =
+        RL_REPORT(c, RL2208, call->span, "`%s` takes %u", rl_shown(c, call->as.call.path), least);
+    if (!diag)
+        return;
+    if (most > least)
+        rl_advise(c, diag, " to %u", most);
+    rl_advise(c, diag, " argument%s, but was given %u: ", most == 1 && least == 1 ? "" : "s",
+              call->as.call.arguments.count);
+    if (call->as.call.intrinsic) {
+        rl_advise(c, diag, "`%s`", rl_shown_intrinsic(c, call->as.call.intrinsic));
+        return;
+    }
+    rl_advise(c, diag, "`%s(", rl_shown(c, call->as.call.path));
+    for (uint32_t i = 0; i < most; i++)
+        rl_advise(c, diag, "%s%s", i > 0 ? ", " : "", rl_shown_schema(c, signature->parameters[i]));
+    rl_advise(c, diag, ")`");
+}
+
+/* ---- Calls. ---- */
+
+/* False if the callee is unknown. */
+static bool find_signature(const rl_expr *call, sl_signature *out) {
+    const sl_native *intrinsic = call->as.call.intrinsic;
+    if (intrinsic) {
+        *out = (sl_signature){intrinsic->parameters, intrinsic->parameter_count,
+                              intrinsic->required_count, .result = intrinsic->result};
+    } else if (call->as.call.tool) {
+        *out = *sl_tool_signature(call->as.call.tool);
+        if (out->absent_is_empty_object)
+            out->required_count = 0;
+    }
+    return intrinsic || call->as.call.tool;
+}
+
+const sl_schema *rl_check_call(rl_checker *c, rl_expr *call) {
+    const rl_exprs *arguments = &call->as.call.arguments;
+    sl_signature signature = {0};
+    bool is_matched = find_signature(call, &signature), is_sound = true;
+    if (is_matched && (arguments->count < signature.required_count ||
+                       arguments->count > signature.parameter_count)) {
+        report_count(c, call, &signature);
+        is_matched = false;
+    }
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        const sl_schema *given = rl_check_expression(c, arguments->items[i]);
+        rl_mismatch why;
+        if (is_matched &&
+            !rl_may_convert(c, given, signature.parameters[i], RL_ALL_CONVERSIONS, &why)) {
+            report_argument(c, call, i, &why);
+            is_sound = false;
+        }
+    }
+    return is_matched && is_sound ? signature.result : &sl_schema_any;
+}
+
+const sl_schema *rl_check_fail(rl_checker *c, rl_expr *fail) {
+    static const char *const roles[] = {"code", "message", "details"};
+    const rl_exprs *arguments = &fail->as.items;
+    bool is_counted = arguments->count == 2 || arguments->count == 3;
+    if (!is_counted)
+        (void)RL_REPORT(c, RL2314, fail->span,
+                        "`fail` takes 2 or 3 arguments, but was given %u: "
+                        "`fail(\"CODE\", \"message\")`, and optionally an Object of details",
+                        arguments->count);
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        const sl_schema *given = rl_check_expression(c, arguments->items[i]);
+        bool is_text = i < 2;
+        if (is_counted &&
+            !rl_may_convert(c, given, sl_schema_of_kind(is_text ? SL_STRING : SL_OBJECT),
+                            RL_ALL_CONVERSIONS, NULL))
+            (void)RL_REPORT(c, RL2314, arguments->items[i]->span,
+                            "the %s of `fail` must be %s, but this is %s", roles[i],
+                            is_text ? "a String" : "an Object", rl_shown_schema(c, given));
+    }
+    return &sl_schema_never;
+}
