@@ -267,10 +267,12 @@ static bool is_comparison(level of) {
 static void report_chained_comparison(rl_parser *p, uint32_t first, uint32_t middle,
                                       bool compares_result) {
     sl_str shared = rl_excerpt(p, rl_span_from(p, middle)), second = rl_text(p, p->token.span);
-    sl_diag *diag = sl_diag_add(&p->ambiguities, &RL2306, p->token.span,
-                                "comparisons do not chain: write `... %.*s and %.*s %.*s ...`, or "
-                                "put the first in parentheses to compare its result",
-                                SL_STR_ARG(shared), SL_STR_ARG(shared), SL_STR_ARG(second));
+    sl_diag *diag = rl_note(&p->ambiguities, &RL2306, p->token.span,
+                            "comparisons do not chain: write `... %.*s and %.*s %.*s ...`, or "
+                            "put the first in parentheses to compare its result",
+                            SL_STR_ARG(shared), SL_STR_ARG(shared), SL_STR_ARG(second));
+    if (!diag)
+        return;
     sl_span span = rl_span_from(p, compares_result ? first : middle);
     sl_str text = rl_text(p, span);
     const char *fixed = compares_result ? sl_arena_printf(p->arena, "(%.*s)", SL_STR_ARG(text))
@@ -278,7 +280,7 @@ static void report_chained_comparison(rl_parser *p, uint32_t first, uint32_t mid
                                                           SL_STR_ARG(text), SL_STR_ARG(text));
     if (fixed)
         sl_diag_fix(&p->ambiguities, diag, span, sl_str_of(fixed),
-                    compares_result ? "add parentheses" : "make it two comparisons");
+                    compares_result ? "add parentheses" : "repeat the middle operand, with `and`");
 }
 
 /* Adds an operand to an `and` or `or`, which is `left` itself if that `is_open`. */

@@ -95,6 +95,8 @@ static const word_idiom words[] = {
     {"import", WORD_LEADS, NO_IMPORT},
     {"from", WORD_LEADS, NO_IMPORT},
     {"await", WORD_BEFORE, "there is no `await`: using a value waits for it", ""},
+    {"new", WORD_BEFORE, "there are no classes: write an object literal, or call an intrinsic"},
+    {"typeof", WORD_BEFORE, "compare the value, as in `x == null`, or test a key with `in`"},
     {"elif", WORD_REFUSED, ELSE_IF, "else if "},
     {"elsif", WORD_REFUSED, ELSE_IF, "else if "},
     {"elseif", WORD_REFUSED, ELSE_IF, "else if "},
@@ -367,43 +369,63 @@ static bool leading_operator(rl_parser *p, const sl_diag_kind *kind) {
     return true;
 }
 
-/* Punctuation that other languages allow after an expression, told apart by the open bracket. */
-static bool foreign_punctuation(rl_parser *p, const sl_diag_kind *kind) {
-    rl_token_kind bracket = p->bracket.kind;
-    bool in_list = bracket == RL_TOKEN_OPEN_SQUARE, in_call = bracket == RL_TOKEN_OPEN_PAREN;
-    if (rl_at(p, RL_TOKEN_COLON) && in_list)
-        return say(p, kind,
-                   "there are no slices: write `list.slice(xs, start, end)` or `text.slice(s, "
-                   "start, end)`");
-    if (!follows_expression(p))
+typedef enum setting {
+    IN_SQUARE = 1,
+    IN_PARENS = 2,
+    AFTER_BARE_EXPRESSION = 4,
+    ANYWHERE = 8
+} setting;
+
+#define NO_NAMED_ARGUMENTS                                                                         \
+    "arguments have no names: a tool takes one object, as in `tool({ name: value })`"
+
+/* What other languages allow after an expression. The first row that fits is taken. */
+static const struct {
+    rl_token_kind token;
+    unsigned settings;
+    const char *message, *replacement;
+} followers[] = {
+    {RL_TOKEN_COLON, IN_SQUARE,
+     "there are no slices: write `list.slice(xs, start, end)` or `text.slice(s, start, end)`"},
+    {RL_TOKEN_FOR, IN_SQUARE | IN_PARENS,
+     "there are no comprehensions: for `[f(x) for x in xs if c]`, write `for x in xs { skip if not "
+     "c; return f(x) }`, without the brackets"},
+    {RL_TOKEN_COLON, IN_PARENS, NO_NAMED_ARGUMENTS},
+    {RL_TOKEN_ASSIGN, IN_PARENS, NO_NAMED_ARGUMENTS "; to compare, write `==`"},
+    {RL_TOKEN_COLON, AFTER_BARE_EXPRESSION,
+     "a binding is `name = value`, with no type; for a block that gives an object, write `{ return "
+     "{ key: value } }`"},
+    {RL_TOKEN_ASSIGN, AFTER_BARE_EXPRESSION,
+     "only a plain name can be bound, and values never change: for `o.k = v`, write `updated = o + "
+     "{ k: v }`; for `[a, b] = pair`, write `a = pair[0]`"},
+    {RL_TOKEN_COMMA, AFTER_BARE_EXPRESSION,
+     "a statement binds one name: for `a, b = pair`, write `a = pair[0]`; for a block that gives "
+     "an object, write `{ return { a, b } }`"},
+    {RL_TOKEN_ASSIGN, ANYWHERE,
+     "`=` binds a name at the start of a statement; to compare, write `==`", "=="},
+};
+
+static bool foreign_follower(rl_parser *p, const sl_diag_kind *kind) {
+    bool starts_slice = p->previous.kind == RL_TOKEN_OPEN_SQUARE && rl_at(p, RL_TOKEN_COLON);
+    if (!follows_expression(p) && !starts_slice)
         return false;
-    bool is_statement = p->last_condition.start == p->statement_start;
-    if (rl_at(p, RL_TOKEN_FOR) && (in_list || in_call))
-        return say(p, kind,
-                   "there are no comprehensions: for `[f(x) for x in xs if c]`, write `for x in "
-                   "xs { skip if not c; return f(x) }`, without the brackets");
-    if (rl_token_is_in(p->token, RL_TOKEN_BIT(COLON) | RL_TOKEN_BIT(ASSIGN)) && in_call)
-        return say(p, kind,
-                   "arguments have no names: a tool takes one object, as in `tool({ name: value "
-                   "})`; to compare, write `==`");
-    if (rl_at(p, RL_TOKEN_COLON) && is_statement)
-        return say(p, kind,
-                   "a binding is `name = value`, with no type; for a block that gives an object, "
-                   "write `{ return { key: value } }`");
-    if (rl_token_is_in(p->token, RL_TOKEN_BIT(ASSIGN) | RL_TOKEN_BIT(COMMA)) && is_statement)
-        return say(p, kind,
-                   "only one plain name can be bound, and values never change: for `o.k = v`, "
-                   "write `updated = o + { k: v }`; for `a, b = pair`, write `a = pair[0]`");
-    if (!rl_at(p, RL_TOKEN_ASSIGN))
-        return false;
-    say(p, kind, "`=` binds a name at the start of a statement; to compare, write `==`");
-    rl_offer(p, p->token.span, "==", "replace it");
-    return true;
+    unsigned settings = ANYWHERE | (p->bracket.kind == RL_TOKEN_OPEN_SQUARE ? IN_SQUARE : 0) |
+                        (p->bracket.kind == RL_TOKEN_OPEN_PAREN ? IN_PARENS : 0) |
+                        (p->last_condition.start == p->statement_start ? AFTER_BARE_EXPRESSION : 0);
+    for (size_t i = 0; i < SL_COUNT(followers); i++) {
+        if (!rl_at(p, followers[i].token) || !(followers[i].settings & settings))
+            continue;
+        say(p, kind, followers[i].message);
+        if (followers[i].replacement)
+            offer_spaced(p, p->token.span, followers[i].replacement);
+        return true;
+    }
+    return false;
 }
 
 bool rl_refuse_idiom(rl_parser *p, const sl_diag_kind *kind) {
     return dash_comment(p) || code_fence(p, kind) || function_definition(p) ||
            foreign_sign(p, kind) || exclamation(p, kind) || ternary(p, kind) ||
            foreign_word(p, kind) || not_in(p, kind) || foreign_literal(p, kind) ||
-           leading_operator(p, kind) || foreign_punctuation(p, kind);
+           leading_operator(p, kind) || foreign_follower(p, kind);
 }

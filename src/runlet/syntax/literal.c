@@ -12,10 +12,10 @@ static void read_integer(rl_parser *p, rl_expr *expr) {
     for (size_t i = 0; i < digits.length; i++) {
         if (__builtin_mul_overflow(value, 10, &value) ||
             __builtin_add_overflow(value, digits.bytes[i] - '0', &value)) {
-            sl_diag_add(&p->bad_numbers, &RL2301, expr->span,
-                        "%.*s is above 9223372036854775807, the largest Integer; write an "
-                        "identifier as a string, or add `.0` for an inexact Number",
-                        SL_STR_ARG(rl_excerpt(p, expr->span)));
+            rl_note(&p->bad_numbers, &RL2301, expr->span,
+                    "%.*s is above 9223372036854775807, the largest Integer; write an "
+                    "identifier as a string, or add `.0` for an inexact Number",
+                    SL_STR_ARG(rl_excerpt(p, expr->span)));
             value = INT64_MAX;
             break;
         }
@@ -31,10 +31,10 @@ static void read_decimal(rl_parser *p, rl_expr *expr) {
     if (is_whole && isfinite(value))
         expr->as.number = value;
     else
-        sl_diag_add(&p->bad_numbers, &RL2302, expr->span, "%.*s %s",
-                    SL_STR_ARG(rl_excerpt(p, expr->span)),
-                    is_whole ? "is too large: a Number is below about 1.8e308"
-                             : "has no digits in its exponent, as `1e6` has");
+        rl_note(&p->bad_numbers, &RL2302, expr->span, "%.*s %s",
+                SL_STR_ARG(rl_excerpt(p, expr->span)),
+                is_whole ? "is too large: a Number is below about 1.8e308"
+                         : "has no digits in its exponent, as `1e6` has");
 }
 
 rl_expr *rl_parse_number(rl_parser *p) {
@@ -238,15 +238,21 @@ rl_expr *rl_parse_object(rl_parser *p) {
         if (!parse_entry(p, &entry) || !SL_PUSH(p->arena, &object->as.entries, entry))
             return NULL;
         if (!entry.is_computed && repeats_key(p, object, &later_keys)) {
-            sl_diag *diag = sl_diag_add(&p->ambiguities, &RL2203, entry.key->span,
-                                        "the key `%.*s` is written twice in this object",
-                                        SL_STR_ARG(rl_excerpt(p, entry.key->span)));
+            sl_diag *diag = rl_note(&p->ambiguities, &RL2203, entry.key->span,
+                                    "the key `%.*s` is written twice in this object",
+                                    SL_STR_ARG(rl_excerpt(p, entry.key->span)));
             sl_diag_fix(&p->ambiguities, diag, rl_span_from(p, previous_end), SL_STR(""),
                         "delete this entry");
         }
         previous_end = p->consumed_end;
         rl_accept(p, RL_TOKEN_SEPARATOR);
     } while (rl_accept(p, RL_TOKEN_COMMA));
+    if (rl_at(p, RL_TOKEN_FOR) && p->previous.kind != RL_TOKEN_SEPARATOR) {
+        rl_refuse(p, &RL1008, p->token.span,
+                  "there are no comprehensions: build the object with `fold o = {} for x in xs { "
+                  "return o + { [key]: value } }`");
+        return NULL;
+    }
     object->span.end = p->token.span.end;
     return rl_close(p, outer, true) ? object : NULL;
 }

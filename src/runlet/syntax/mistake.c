@@ -11,6 +11,16 @@ sl_str rl_excerpt(const rl_parser *p, sl_span span) {
     return text;
 }
 
+sl_diag *rl_note(sl_diags *list, const sl_diag_kind *kind, sl_span span, const char *format, ...) {
+    if (list->error_count == RL_MAX_MISTAKES)
+        return NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    sl_diag *diag = sl_diag_vadd(list, kind, span, format, arguments);
+    va_end(arguments);
+    return diag;
+}
+
 void rl_refuse(rl_parser *p, const sl_diag_kind *kind, sl_span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -51,17 +61,22 @@ static void refuse_stray(rl_parser *p) {
 
 static void refuse_unclosed_string(rl_parser *p) {
     sl_str text = rl_text(p, p->token.span);
-    const char *quote = text.bytes[0] == '"' ? "\"" : "'";
+    char quote = text.bytes[0];
     rl_refuse(p, &RL1002, p->token.span,
-              "this string has no closing `%s`; strings may span lines, so an earlier one may be "
+              "this string has no closing `%c`; strings may span lines, so an earlier one may be "
               "the one that lacks it",
               quote);
     /* It most likely ends on its first line, before the brackets that close there. */
     const char *line_end = memchr(text.bytes, '\n', text.length);
     size_t length = line_end ? (size_t)(line_end - text.bytes) : text.length;
-    while (strchr(")]},; \r\\", text.bytes[length - 1]))
+    while (strchr(")]},; \r", text.bytes[length - 1]))
         length--;
-    rl_offer(p, rl_point(p->token.span.start + (uint32_t)length), quote, "close the string");
+    size_t backslashes = 0;
+    while (text.bytes[length - 1 - backslashes] == '\\')
+        backslashes++;
+    rl_offer(p, rl_point(p->token.span.start + (uint32_t)length),
+             sl_arena_printf(p->arena, "%s%c", backslashes % 2 ? "\\" : "", quote),
+             "close the string");
 }
 
 bool rl_refuse_if_foreign(rl_parser *p, const sl_diag_kind *kind) {

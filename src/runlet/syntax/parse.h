@@ -7,7 +7,8 @@
 
 enum {
     RL_MAX_SOURCE_BYTES = 16 << 20,
-    RL_MAX_NESTING = 64
+    RL_MAX_NESTING = 64,
+    RL_MAX_MISTAKES = 1000 /* that are repaired, or listed at one stage */
 };
 
 /* Gives the tree, in diags->arena and borrowing the text; or NULL, with errors in `diags` unless

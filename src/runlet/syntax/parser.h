@@ -29,8 +29,8 @@ typedef struct rl_repair {
     rl_repair_kind kind;
     sl_span span;
     uint32_t gap_start;   /* where the token before it ends, separators aside */
-    rl_binding *binding;  /* the one that the repair adds, still without a name */
-    const rl_expr *block; /* which that binding is in */
+    rl_binding *binding;  /* which the repair adds: a discard, or a let still without a name */
+    const rl_expr *block; /* around that binding */
 } rl_repair;
 
 typedef struct rl_parser {
@@ -48,6 +48,7 @@ typedef struct rl_parser {
     sl_diags ambiguities;      /* repeated keys and chained comparisons */
     sl_diags bad_numbers;      /* reported together with the checker's errors */
     SL_VEC(rl_repair) repairs; /* in source order */
+    uint32_t guards;           /* how many so far */
     uint32_t early_returns;    /* how many bare `if`s so far have had a `return` written in them */
     uint32_t returning_if_start; /* of the last `if`, bare or not, that had one */
     uint32_t written_block_end;  /* of the last block whose `return` was written */
@@ -91,7 +92,10 @@ rl_expr *rl_parse_object(rl_parser *p);
 rl_expr *rl_parse_program(rl_parser *p);
 rl_expr *rl_parse_block(rl_parser *p, rl_block_kind kind);
 
-/* mistake.c: each of these sets `fatal`. */
+/* mistake.c: adds an error that does not end the parse. NULL if the list is full. */
+SL_PRINTF(4, 5)
+sl_diag *rl_note(sl_diags *list, const sl_diag_kind *kind, sl_span span, const char *format, ...);
+/* Each of these sets `fatal`. */
 SL_PRINTF(4, 5)
 void rl_refuse(rl_parser *p, const sl_diag_kind *kind, sl_span span, const char *format, ...);
 /* The token in hand is not `expected`. True if the message says no more than that, in which case

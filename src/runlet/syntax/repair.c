@@ -86,7 +86,7 @@ static void make_repair(rl_parser *p, const rl_repair *repair, namer *names, sl_
     const advice *row = &advice_for[repair->kind];
     const char *insertion = row->insertion, *made = row->description;
     if (repair->binding) {
-        const char *name = next_name(p, names);
+        const char *name = repair->binding->kind == RL_BINDING_DISCARD ? "_" : next_name(p, names);
         if (!name)
             return;
         repair->binding->name = sl_str_of(name);
@@ -103,6 +103,8 @@ static void make_repair(rl_parser *p, const rl_repair *repair, namer *names, sl_
 }
 
 bool rl_make_repairs(rl_parser *p, sl_diags *diags) {
+    if (p->repairs.count > RL_MAX_MISTAKES)
+        return false;
     for (uint32_t i = 0; i < p->repairs.count; i++)
         if (p->repairs.items[i].kind >= RL_REPAIR_EARLY_RETURN)
             return false;

@@ -106,6 +106,7 @@ static bool parse_break(rl_parser *p, rl_block_kind kind, rl_statement *statemen
 static bool parse_guard(rl_parser *p, rl_block *block, rl_block_kind kind) {
     rl_statement statement = {.span = p->token.span};
     bool parsed;
+    p->guards++;
     if (rl_at(p, RL_TOKEN_ASSERT))
         parsed = parse_assertion(p, &statement);
     else if (rl_at(p, RL_TOKEN_SKIP))
@@ -140,7 +141,7 @@ static rl_repair_kind classify_bare(rl_parser *p, const rl_block *block, rl_bloc
 /* An expression where a statement should be becomes the block's result, or else a binding. */
 static bool parse_bare(rl_parser *p, rl_block *block, rl_block_kind kind) {
     rl_token first = p->token;
-    uint32_t slot = p->repairs.count, early_returns = p->early_returns;
+    uint32_t slot = p->repairs.count, early_returns = p->early_returns, guards = p->guards;
     /* Noted first, to keep source order. Outside a block this much is wrong whatever follows. */
     bool is_known = kind == RL_BLOCK_PROGRAM && rl_starts_control(first);
     if (!note_repair(p, is_known ? RL_REPAIR_BIND_CONTROL : RL_REPAIR_UNKNOWN))
@@ -156,7 +157,9 @@ static bool parse_bare(rl_parser *p, rl_block *block, rl_block_kind kind) {
         return true;
     }
     repair->block = SL_CONTAINER_OF(block, rl_expr, as.block);
-    repair->binding = rl_new_binding(p, RL_BINDING_LET, rl_point(first.span.start));
+    /* A let that nothing reads is never evaluated, which would silently drop a guard in it. */
+    repair->binding = rl_new_binding(p, p->guards > guards ? RL_BINDING_DISCARD : RL_BINDING_LET,
+                                     rl_point(first.span.start));
     if (!repair->binding)
         return false;
     repair->binding->value = expr;
