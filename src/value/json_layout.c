@@ -24,9 +24,7 @@ bool sl_json_layout_learn(sl_ctx *cx, sl_json_tree *tree, const sl_value *keys, 
     if (sl_tag_of(object) != SL_TAG_RECORD || tree->size + count > TREE_SIZE_MAX)
         return true;
     const sl_record *record = object.as.record;
-    uint8_t *order = sl_alloc_lasting(cx, count);
-    if (!order)
-        return false;
+    uint8_t order[SL_RECORD_MAX];
     sl_json_layout *layout = &tree->root;
     for (size_t i = 0; i < count; i++) {
         size_t slot = (size_t)(sl_object_find(object, keys[i]) - record->values);
@@ -42,7 +40,12 @@ bool sl_json_layout_learn(sl_ctx *cx, sl_json_tree *tree, const sl_value *keys, 
         }
         layout = layout->next;
     }
+    if (layout->shape) /* known already, but written with escapes */
+        return true;
+    uint8_t *kept = sl_alloc_lasting(cx, count);
+    if (!kept)
+        return false;
     layout->shape = record->shape;
-    layout->order = order;
+    layout->order = memcpy(kept, order, count);
     return true;
 }

@@ -200,6 +200,15 @@ static void keeps_little_of_keys_that_never_repeat(void **state) {
     assert_int_equal(f->cx.bytes_left, left_halfway);
 }
 
+static void learns_a_layout_once(void **state) {
+    fixture *f = *state;
+    sl_str text = SL_STR("{\"\\u00e9\":1}");
+    sl_release(&f->cx, parsed(f, text));
+    int64_t left = f->cx.bytes_left;
+    sl_release(&f->cx, parsed(f, text));
+    assert_int_equal(f->cx.bytes_left, left);
+}
+
 /* Appends a random text, and gives its value as built without the reader. */
 static sl_value random_json(fixture *f, unsigned depth) {
     static const char *const blanks[] = {"", "", "", " ", "\n\t"};
@@ -332,6 +341,7 @@ int main(void) {
         JSON_TEST(reads_long_texts_without_strings),
         JSON_TEST(shares_one_shape_among_records),
         JSON_TEST(keeps_little_of_keys_that_never_repeat),
+        JSON_TEST(learns_a_layout_once),
         JSON_TEST(random_texts_survive_a_round_trip),
         JSON_TEST(no_prefix_of_a_list_is_valid),
         JSON_TEST(stops_at_each_limit),
