@@ -1,0 +1,61 @@
+/* functions.h: the function behind each row of intrinsics.def, and what they share. */
+#ifndef SL_RUNLET_INTRINSICS_FUNCTIONS_H
+#define SL_RUNLET_INTRINSICS_FUNCTIONS_H
+
+#include "vm/native.h"
+
+#define RL_INTRINSIC(space, name, ...) sl_native_function rl_##space##_##name;
+#include "runlet/intrinsics/intrinsics.def"
+#undef RL_INTRINSIC
+
+/* Defines one of them. Only those with an optional parameter need `count`. */
+#define RL_DEFINE(name)                                                                            \
+    bool rl_##name(sl_ctx *cx __attribute__((unused)), const sl_value *arguments,                  \
+                   size_t count __attribute__((unused)), sl_value *out)
+
+/* Fails with the start of the offending value's JSON between two texts. Returns false. */
+SL_PRINTF(5, 6)
+bool rl_refuse(sl_ctx *cx, sl_fault fault, const char *before, sl_value offender, const char *after,
+               ...);
+
+/* Takes the first byte off `rest`, if it is one of `choices`. */
+static inline bool rl_accept(sl_str *rest, const char *choices) {
+    for (; rest->length > 0 && *choices; choices++) {
+        if (rest->bytes[0] == *choices) {
+            *rest = (sl_str){rest->bytes + 1, rest->length - 1};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes the ASCII digits off the start of `rest`. */
+static inline sl_str rl_take_digits(sl_str *rest) {
+    sl_str digits = {rest->bytes, 0};
+    while (digits.length < rest->length && digits.bytes[digits.length] >= '0' &&
+           digits.bytes[digits.length] <= '9')
+        digits.length++;
+    *rest = (sl_str){rest->bytes + digits.length, rest->length - digits.length};
+    return digits;
+}
+
+typedef struct rl_bounds {
+    size_t start, end;
+} rl_bounds;
+
+static inline size_t rl_position(sl_value position, size_t length) {
+    int64_t at =
+        position.as.integer < 0 ? position.as.integer + (int64_t)length : position.as.integer;
+    if (at < 0)
+        return 0;
+    return (size_t)at < length ? (size_t)at : length;
+}
+
+/* What the arguments of a slice select from `length` elements: start <= end <= length. */
+static inline rl_bounds rl_slice_bounds(const sl_value *arguments, size_t count, size_t length) {
+    size_t start = rl_position(arguments[1], length);
+    size_t end = count > 2 ? rl_position(arguments[2], length) : length;
+    return (rl_bounds){start, end > start ? end : start};
+}
+
+#endif
