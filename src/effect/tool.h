@@ -3,7 +3,7 @@
 #ifndef SL_EFFECT_TOOL_H
 #define SL_EFFECT_TOOL_H
 
-#include "base/link.h"
+#include "effect/lane.h"
 #include "value/schema.h"
 
 typedef enum sl_effect_class {
@@ -15,15 +15,6 @@ typedef enum sl_effect_class {
 
 typedef struct sl_tool sl_tool;
 typedef struct sl_call sl_call;
-
-/* The turn-taking of one server's tools, across all runs. Set it up with sl_lane_init. */
-typedef struct sl_lane {
-    sl_link waiting;
-    size_t in_flight;
-    bool held_alone;
-} sl_lane;
-
-void sl_lane_init(sl_lane *lane);
 
 typedef struct sl_signature {
     const sl_schema *const *parameters;
@@ -51,11 +42,11 @@ struct sl_tool {
     sl_signature signature; /* read it through sl_tool_signature */
     sl_effect_class effect;
     const sl_adapter *adapter;
-    sl_lane *lane;        /* may be NULL; then the next two do nothing */
+    sl_lane *lane;        /* its server's, across all runs; may be NULL */
     bool goes_alone;      /* nothing else is in flight on the lane with it */
     uint32_t concurrency; /* the most calls in flight across runs; 0 for any number */
-    uint32_t in_flight;
-    int64_t timeout_ms; /* 0 for none */
+    sl_lane own_lane;     /* keeps that count; starts zeroed */
+    int64_t timeout_ms;   /* 0 for none */
     bool is_described;
 };
 

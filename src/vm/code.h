@@ -1,0 +1,91 @@
+/* code.h: the register code that every front end lowers to, and that the VM runs.
+ * Finished code is never written, so any number of runs on any threads may share it. */
+#ifndef SL_VM_CODE_H
+#define SL_VM_CODE_H
+
+#include "base/source.h"
+#include "value/value.h"
+
+typedef enum sl_opcode {
+#define SL_OPCODE(name, a, b, c) SL_OP_##name,
+#include "vm/opcodes.def"
+#undef SL_OPCODE
+} sl_opcode;
+
+/* A byte offset into the frame or, with SL_OPERAND_CONSTANT added, into the constants. */
+typedef uint32_t sl_operand;
+
+enum {
+    SL_OPERAND_CONSTANT = 1,
+    SL_REGISTER_SIZE = sizeof(sl_value)
+};
+
+typedef struct sl_instruction {
+    uint16_t op, x;
+    uint32_t a, b, c;
+} sl_instruction;
+
+/* A register in one of a task's frames. The program's frame is level 0, and each iteration of a
+ * concurrent loop has a frame one level further in. */
+typedef struct sl_place {
+    uint32_t level;
+    sl_operand offset;
+} sl_place;
+
+/* A loop's registers, in order. An iteration's frame starts with them. */
+enum {
+    SL_LOOP_LIST = 0 * SL_REGISTER_SIZE,
+    SL_LOOP_VISITED = 1 * SL_REGISTER_SIZE, /* how many elements, the present one included */
+    SL_LOOP_ELEMENT = 2 * SL_REGISTER_SIZE,
+    SL_LOOP_DIGEST = 3 * SL_REGISTER_SIZE, /* the host's, to identify the iteration */
+    SL_LOOP_REGISTERS = 4
+};
+
+/* A boundary's registers, in order. */
+enum {
+    SL_TRY_FAILURE = 0 * SL_REGISTER_SIZE,
+    SL_TRY_ATTEMPT = 1 * SL_REGISTER_SIZE,
+    SL_TRY_OUTER = 2 * SL_REGISTER_SIZE, /* the task's sl_attempt from before */
+    SL_TRY_MEMO = 3 * SL_REGISTER_SIZE,  /* the host's, to remember operations */
+    SL_TRY_REGISTERS = 4
+};
+
+typedef struct sl_loop_site {
+    sl_place registers;
+    const struct sl_loop_site *outer;
+} sl_loop_site;
+
+typedef struct sl_call_site {
+    void *target; /* the host knows what this is */
+    sl_span span;
+    const sl_loop_site *loop; /* the innermost one around the call */
+    bool may_repeat;          /* a retry can reach the same operation again */
+    sl_place memo;            /* if so, a register that outlives all of those tries */
+} sl_call_site;
+
+typedef struct sl_handler {
+    uint32_t target; /* an instruction */
+    sl_operand failure;
+    uint32_t open_nodes; /* of the graph, that stay open */
+} sl_handler;
+
+typedef struct sl_instruction_info {
+    sl_span span;
+    const sl_handler *handler; /* NULL: a failure ends the task */
+} sl_instruction_info;
+
+typedef struct sl_code {
+    const sl_instruction *instructions;
+    const sl_instruction_info *info;
+    const sl_value *constants;
+    const sl_operand *operand_pool;
+    uint32_t constant_count;
+    uint32_t register_count, input_count; /* the inputs are the first registers */
+    sl_str source;                        /* borrowed; part of each operation's identity */
+    const char *(*fault_code)(sl_fault fault);
+    sl_ctx frozen; /* owns all of the above */
+} sl_code;
+
+void sl_code_free(sl_code *code);
+
+#endif
