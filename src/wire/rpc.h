@@ -73,7 +73,8 @@ typedef enum sl_rpc_outcome {
     SL_RPC_UNDELIVERED
 } sl_rpc_outcome;
 
-/* `json` is the raw text of the result or the error: padded, and not yet proved valid. */
+/* `json` is the raw text of the result or the error: padded, and not yet proved valid. For any
+ * other outcome it is empty. */
 typedef void sl_rpc_on_reply(void *data, sl_rpc_outcome outcome, sl_str json);
 
 /* Gives the request's id, which is positive, or 0 when out of memory. */

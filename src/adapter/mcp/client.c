@@ -30,7 +30,6 @@ struct sl_mcp_client {
     /* The calls that wait for the server to start again; NULL where one was abandoned. */
     sl_arena waiting_arena;
     SL_VEC(sl_call *) waiting;
-    bool is_refusing; /* while they are told that it did not */
     sl_timer restart;
     int failures; /* since a call was last answered */
     int64_t pause_ends_us;
@@ -70,8 +69,8 @@ static bool write_params(sl_call *call, sl_buf *params) {
     sl_value arguments = call->argument_count > 0 ? call->arguments[0] : sl_empty_object();
     /* The schema has seen to this, unless it was too broken to use. */
     if (!sl_is_object(arguments))
-        return sl_fail(call->cx, SL_FAULT_CONVERSION, "%.*s takes an Object, not %s",
-                       SL_STR_ARG(call->tool->name), sl_kind_name(sl_kind_of(arguments)));
+        return sl_fail(call->cx, SL_FAULT_CONVERSION, "the argument must be an Object, not %s",
+                       sl_kind_name(sl_kind_of(arguments)));
     sl_buf_add(params, mcp_tool_of(call->tool)->call_prefix);
     if (!sl_json_write(call->cx, params, arguments))
         return false;
@@ -97,7 +96,6 @@ static void send_call(sl_call *call) {
 
 /* ---- Starting again. ---- */
 
-/* Each call that `release` leads to must be sent or refused, not added to the waiting. */
 static void release_waiting(sl_mcp_client *client, void (*release)(sl_call *call)) {
     for (uint32_t i = 0; i < client->waiting.count; i++)
         if (client->waiting.items[i])
@@ -131,7 +129,7 @@ static void start_call(sl_call *call) {
     sl_mcp_phase phase = client->connection.phase;
     if (SL_LIKELY(phase == SL_MCP_UP)) {
         send_call(call);
-    } else if (phase == SL_MCP_DOWN && (client->is_refusing || !plan_start(client))) {
+    } else if (phase == SL_MCP_DOWN && !plan_start(client)) {
         lose_unsent_call(call);
     } else {
         call->adapter_data.number = is_waiting | client->waiting.count;
@@ -197,9 +195,7 @@ static void on_down(sl_mcp_connection *connection, bool was_up) {
     if (!was_up && client->state == SL_MCP_STARTING) {
         announce(client, SL_MCP_FAILED);
     } else if (client->waiting.count > 0 && !(was_up && plan_start(client))) {
-        client->is_refusing = true;
         release_waiting(client, lose_unsent_call);
-        client->is_refusing = false;
     }
 }
 

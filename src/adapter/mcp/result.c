@@ -4,7 +4,11 @@
 #include "wire/skim.h"
 
 enum {
-    PREVIEW_BYTES = 1000
+    PREVIEW_BYTES = 1000,
+    ESCAPE_BYTES = 6,
+    FIRST_HIGH_SURROGATE = 0xD800,
+    FIRST_LOW_SURROGATE = 0xDC00,
+    SURROGATES_OF_A_KIND = 0x400
 };
 
 enum {
@@ -31,24 +35,46 @@ static const sl_json_member block_members[BLOCK_MEMBER_COUNT] = {
     [TEXT] = SL_JSON_MEMBER(SL_JSON_TOP, "text"),
 };
 
-/* The reply came but tells nothing, as call->cx->error says. An unsafe call is then in doubt: as a
- * failure it could be caught, and the write made again. */
-static void answer_unreadable(sl_call *call, const sl_mcp_settings *settings) {
-    sl_ctx *cx = call->cx;
-    if (!sl_fault_is_catchable(cx->error.fault)) {
-        sl_call_fault(call);
-        return;
+/* ---- Reading. ---- */
+
+/* The UTF-16 unit that an escape at this place stands for; 0 if there is none. */
+static unsigned long escaped_unit(const char *at) {
+    if (at[0] != '\\' || at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+        return 0;
+    return strtoul((const char[]){at[2], at[3], at[4], at[5], '\0'}, NULL, 16);
+}
+
+static bool is_surrogate_from(unsigned long unit, unsigned long first) {
+    return unit >= first && unit < first + SURROGATES_OF_A_KIND;
+}
+
+/* `json` ends in NUL. Gives whether it had any. */
+static bool replace_lone_surrogates(char *json) {
+    bool had_any = false;
+    for (char *at = json; (at = strchr(at, '\\')) && at[1] != '\0'; at += 2) {
+        unsigned long unit = escaped_unit(at);
+        bool is_high = is_surrogate_from(unit, FIRST_HIGH_SURROGATE);
+        if (is_high && is_surrogate_from(escaped_unit(at + ESCAPE_BYTES), FIRST_LOW_SURROGATE)) {
+            at += ESCAPE_BYTES;
+        } else if (is_high || is_surrogate_from(unit, FIRST_LOW_SURROGATE)) {
+            memset(at + 2, 'f', 3);
+            at[5] = 'd';
+            had_any = true;
+        }
     }
-    sl_buf why = {0};
-    sl_buf_printf(&why, "the reply from %.*s cannot be read: ", SL_STR_ARG(call->tool->name));
-    sl_mcp_redact(&why, settings, sl_str_of(cx->error.message));
-    if (call->tool->effect == SL_EFFECT_UNSAFE) {
-        sl_call_lose(call, sl_buf_str(&why), true);
-    } else {
-        sl_error_set(&cx->error, SL_FAULT_BAD_OUTPUT, "%s", sl_buf_cstr(&why));
-        sl_call_fault(call);
-    }
-    sl_buf_free(&why);
+    return had_any;
+}
+
+/* A JavaScript server that shortens a text often cuts an emoji in half. The half becomes U+FFFD,
+ * rather than cost the whole reply. */
+static bool read_part(sl_ctx *cx, sl_str raw, sl_value *out) {
+    if (SL_LIKELY(sl_json_read(cx, raw, SL_JSON_PADDED, out)))
+        return true;
+    char *mended = cx->error.fault == SL_FAULT_JSON ? strndup(raw.bytes, raw.length) : NULL;
+    bool ok = mended && strlen(mended) == raw.length && replace_lone_surrogates(mended) &&
+              sl_json_read(cx, sl_str_of(mended), 0, out);
+    free(mended);
+    return ok;
 }
 
 /* ---- Values. ---- */
@@ -86,7 +112,7 @@ static size_t add_texts(sl_buf *out, sl_value blocks) {
 /* The blocks as a List, which is empty if there are none. */
 static bool read_blocks(sl_ctx *cx, sl_str content, sl_value *out) {
     if (sl_skim_opens_with(content, '['))
-        return sl_json_read(cx, content, SL_JSON_PADDED, out);
+        return read_part(cx, content, out);
     if (sl_skim_is_given(content))
         return sl_fail(cx, SL_FAULT_BAD_OUTPUT, "its `content` is not a list");
     *out = sl_empty_list();
@@ -100,8 +126,7 @@ static bool read_content(sl_ctx *cx, sl_str content, sl_value *out) {
     if (sl_json_locate(sl_skim_items(content), block_members, BLOCK_MEMBER_COUNT, block) &&
         block[TYPE].bytes && sl_json_is_string(block[TYPE], SL_STR("text")) &&
         sl_skim_opens_with(block[TEXT], '"'))
-        return sl_json_read(cx, block[TEXT], SL_JSON_PADDED, &value) &&
-               parse_if_json(cx, value, out);
+        return read_part(cx, block[TEXT], &value) && parse_if_json(cx, value, out);
 
     if (!read_blocks(cx, content, &value))
         return false;
@@ -150,7 +175,7 @@ static void answer_failure(sl_call *call, const sl_mcp_settings *settings, const
     sl_ctx *cx = call->cx;
     sl_value details = sl_null(), blocks = sl_empty_list();
     if (found[STRUCTURED].bytes)
-        (void)sl_json_read(cx, found[STRUCTURED], SL_JSON_PADDED, &details);
+        (void)read_part(cx, found[STRUCTURED], &details);
     if (!fail_as_described(call, settings, details)) {
         sl_buf message = {0};
         (void)read_blocks(cx, found[CONTENT], &blocks);
@@ -169,7 +194,7 @@ static void answer_failure(sl_call *call, const sl_mcp_settings *settings, const
 sl_mcp_refusal sl_mcp_read_refusal(sl_ctx *cx, const sl_mcp_settings *settings, sl_str json) {
     sl_mcp_refusal refusal = {0};
     sl_value error = sl_null();
-    (void)sl_json_read(cx, json, SL_JSON_PADDED, &error);
+    (void)read_part(cx, json, &error);
     const sl_value *code = sl_object_get(error, SL_STR("code"));
     const sl_value *message = sl_object_get(error, SL_STR("message"));
     if (message && sl_is_string(*message))
@@ -194,42 +219,51 @@ static void answer_refusal(sl_call *call, const sl_mcp_settings *settings, sl_st
     sl_buf_free(&refusal.message);
 }
 
-/* False if the call is still to be answered, with call->cx->error. */
-static bool answer_result(sl_call *call, const sl_mcp_settings *settings, sl_str json) {
-    sl_ctx *cx = call->cx;
-    sl_str found[RESULT_MEMBER_COUNT];
-    if (!sl_json_locate(json, result_members, RESULT_MEMBER_COUNT, found))
-        return sl_fail(cx, SL_FAULT_BAD_OUTPUT, "its `result` is not a JSON object");
-    if (sl_str_equal(found[IS_ERROR], SL_STR("true"))) {
-        answer_failure(call, settings, found);
-        return true;
+/* ---- Replies. ---- */
+
+/* The tool succeeded, but its value cannot be made, as call->cx->error says. */
+static void answer_bad_value(sl_call *call, const sl_mcp_settings *settings) {
+    sl_error *error = &call->cx->error;
+    if (sl_fault_is_catchable(error->fault)) {
+        sl_buf why = {0};
+        sl_mcp_redact(&why, settings, sl_str_of(error->message));
+        sl_error_set(error, SL_FAULT_BAD_OUTPUT, "its result cannot be read: %s",
+                     sl_buf_cstr(&why));
+        sl_buf_free(&why);
     }
-    sl_value value;
-    bool ok = sl_skim_is_given(found[STRUCTURED])
-                  ? sl_json_read(cx, found[STRUCTURED], SL_JSON_PADDED, &value)
-                  : read_content(cx, found[CONTENT], &value);
-    if (ok)
-        sl_call_succeed(call, value);
-    return ok;
+    sl_call_fault(call);
+}
+
+/* A reply came that does not tell whether the tool succeeded. An unsafe call is then in doubt: as a
+ * failure it could be caught, and the write made again. */
+static void answer_unreadable(sl_call *call, sl_rpc_outcome outcome) {
+    sl_error *error = &call->cx->error;
+    if (outcome == SL_RPC_TOO_LONG)
+        sl_error_set(error, SL_FAULT_BAD_OUTPUT,
+                     "its reply is longer than %d MiB; ask for less at a time",
+                     SL_RPC_MESSAGE_LIMIT >> 20);
+    else
+        sl_error_set(error, SL_FAULT_BAD_OUTPUT,
+                     "its reply is not JSON-RPC with a `result` object or an `error`");
+    if (call->tool->effect == SL_EFFECT_UNSAFE)
+        sl_call_lose(call, sl_str_of(error->message), true);
+    else
+        sl_call_fault(call);
 }
 
 void sl_mcp_answer(sl_call *call, const sl_mcp_settings *settings, sl_rpc_outcome outcome,
                    sl_str json) {
-    sl_error *error = &call->cx->error;
-    switch (outcome) {
-    case SL_RPC_RESULT:
-        if (answer_result(call, settings, json))
-            return;
-        break;
-    case SL_RPC_ERROR:
+    sl_str found[RESULT_MEMBER_COUNT];
+    sl_value value;
+    if (outcome == SL_RPC_ERROR)
         answer_refusal(call, settings, json);
-        return;
-    case SL_RPC_TOO_LONG:
-        sl_error_set(error, SL_FAULT_BAD_OUTPUT, "it is longer than %d MiB; ask for less at a time",
-                     SL_RPC_MESSAGE_LIMIT >> 20);
-        break;
-    default:
-        sl_error_set(error, SL_FAULT_BAD_OUTPUT, "it is not a JSON-RPC response");
-    }
-    answer_unreadable(call, settings);
+    else if (!sl_json_locate(json, result_members, RESULT_MEMBER_COUNT, found))
+        answer_unreadable(call, outcome);
+    else if (sl_str_equal(found[IS_ERROR], SL_STR("true")))
+        answer_failure(call, settings, found);
+    else if (sl_skim_is_given(found[STRUCTURED]) ? read_part(call->cx, found[STRUCTURED], &value)
+                                                 : read_content(call->cx, found[CONTENT], &value))
+        sl_call_succeed(call, value);
+    else
+        answer_bad_value(call, settings);
 }
