@@ -65,3 +65,7 @@ static bool add_value(sl_ctx *cx, sl_digest *digest, sl_value value, unsigned de
     sl_digest_integer(digest, value.as.integer);
     return true;
 }
+
+bool sl_digest_value(sl_ctx *cx, sl_digest *digest, sl_value value) {
+    return add_value(cx, digest, value, 0);
+}

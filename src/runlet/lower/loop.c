@@ -155,11 +155,9 @@ static void lower_concurrently(rl_lowering *l, const rl_expr *expr, sl_operand l
     rl_loop *loop = loop_new(l, rl_reserve(l, SL_LOOP_REGISTERS));
     sl_operand result = rl_reserve(l, 1);
     if (loop) {
-        rl_trace_relay(l, rl_reserve(l, l->observed));
         lower_iteration(l, expr, loop, result);
         /* After a skip, the result's register is still empty. */
         sl_label_here(builder, loop->next);
-        rl_trace_close(l, result);
     }
     rl_task_end(l, task, result);
     if (loop) {
