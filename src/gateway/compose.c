@@ -67,9 +67,7 @@ static void write_report(sl_execution *execution, sl_buf *text, sl_buf *notes) {
         return;
     }
     sl_report_text(notes, execution, false);
-    int64_t writes = sl_run_outcome(execution->run)->writes;
-    if (writes > 0)
-        sl_buf_printf(notes, "Writes sent: %" PRId64 ".\n", writes);
+    sl_report_writes(notes, execution);
 }
 
 static void on_end(sl_execution *execution) {

@@ -57,8 +57,15 @@ static void finish(lookup *state) {
     sl_buf_free(&text);
 }
 
+/* A server that has failed gets another try, which the next lookup will show. */
+static void finish_and_retry(lookup *state) {
+    sl_host *host = state->call->host;
+    finish(state);
+    sl_host_start_all(host);
+}
+
 static void on_patience_lost(sl_timer *timer) {
-    finish(SL_CONTAINER_OF(timer, lookup, timer));
+    finish_and_retry(SL_CONTAINER_OF(timer, lookup, timer));
 }
 
 static void finish_or_wait(sl_job *job) {
@@ -68,7 +75,7 @@ static void finish_or_wait(sl_job *job) {
         sl_timer_start(host->loop, &state->timer, host->opened_us + PATIENCE_US))
         sl_host_wait(host, &state->waiter);
     else
-        finish(state);
+        finish_and_retry(state);
 }
 
 static void start(sl_gateway_call *call, sl_value arguments) {

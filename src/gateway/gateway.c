@@ -134,9 +134,7 @@ static bool read_params(sl_ctx *cx, sl_rpc_request *request, sl_rpc_message *mes
     if (sl_rpc_params(cx, message, out) &&
         (sl_is_object(*out) || sl_fail(cx, SL_FAULT_USAGE, "params must be an object")))
         return true;
-    sl_rpc_refuse(request,
-                  cx->error.fault == SL_FAULT_JSON ? SL_RPC_PARSE_ERROR : SL_RPC_INVALID_PARAMS,
-                  sl_str_of(cx->error.message));
+    sl_rpc_refuse(request, SL_RPC_INVALID_PARAMS, sl_str_of(cx->error.message));
     return false;
 }
 

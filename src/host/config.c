@@ -1,7 +1,7 @@
 #include "host/config.h"
 
 #include <errno.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "host/document.h"
 
@@ -109,7 +109,7 @@ static bool find_default(sl_error *error, sl_config *config) {
                                        configs ? configs : home, configs ? "" : "/.config");
     if (!path)
         return sl_error_no_memory(error);
-    if (access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR))
+    if (lstat(path, &(struct stat){0}) == 0 || (errno != ENOENT && errno != ENOTDIR))
         config->path = path;
     return true;
 }

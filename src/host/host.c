@@ -71,7 +71,9 @@ static void list_absent_servers(sl_host *host) {
         sl_server *server = &host->servers[i];
         if (server->state == SL_MCP_READY)
             continue;
-        const char *why = server->state == SL_MCP_FAILED ? sl_buf_cstr(&server->failure) : NULL;
+        const char *why = server->launch->obstacle;
+        if (!why && server->state == SL_MCP_FAILED)
+            why = sl_buf_cstr(&server->failure);
         host->catalog.absent_servers.items[host->catalog.absent_servers.count++] =
             (sl_absent_server){server->name, why};
     }
@@ -202,7 +204,7 @@ static bool add_server(sl_host *host, const sl_launch *launch, sl_str name) {
     *server = (sl_server){host, launch, name};
     if (launch->obstacle) {
         server->state = SL_MCP_FAILED;
-        sl_buf_printf(&server->failure, "server %.*s is unavailable: %s", SL_STR_ARG(name),
+        sl_buf_printf(&server->failure, "server `%.*s` is unavailable: %s", SL_STR_ARG(name),
                       launch->obstacle);
     }
     void **slot = sl_table_slot(&host->arena, &host->servers_by_name, name);

@@ -14,6 +14,7 @@ enum {
     FAILURE_BYTES = 500,
     INDEX_BYTES = 5000,
     INDEX_DESCRIBED_TOOLS = 50, /* with more than these, the index has names alone */
+    INDEX_ABSENT_SERVERS = 10,
     INDEX_INPUTS = 20
 };
 
@@ -68,17 +69,20 @@ void sl_write_intrinsic(sl_buf *out, const sl_native *intrinsic) {
 /* ---- The index. ---- */
 
 void sl_write_absent_servers(sl_buf *out, const sl_host *host) {
+    size_t count = 0;
     for (size_t i = 0; i < host->server_count; i++) {
         const sl_server *server = &host->servers[i];
-        if (server->state == SL_MCP_READY)
+        if (server->state == SL_MCP_READY || count++ >= INDEX_ABSENT_SERVERS)
             continue;
         if (server->state == SL_MCP_FAILED)
             sl_write_summary(out, sl_buf_str(&server->failure), FAILURE_BYTES);
         else
-            sl_buf_printf(out, "server %.*s is still starting; ask again for its tools",
+            sl_buf_printf(out, "server `%.*s` is still starting; ask again for its tools",
                           SL_STR_ARG(server->name));
         sl_buf_add_char(out, '\n');
     }
+    if (count > INDEX_ABSENT_SERVERS)
+        sl_buf_printf(out, "… and %zu more servers are not ready\n", count - INDEX_ABSENT_SERVERS);
 }
 
 static void write_described_names(sl_buf *out, const sl_server *server) {

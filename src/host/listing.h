@@ -15,7 +15,7 @@ void sl_write_intrinsic(sl_buf *out, const sl_native *intrinsic);
 /* Each server with the names of its tools, and the config's inputs, in a few thousand bytes. */
 void sl_write_index(sl_buf *out, sl_host *host);
 
-/* A line for each server that is not ready. */
+/* A line for each of the first few servers that are not ready. */
 void sl_write_absent_servers(sl_buf *out, const sl_host *host);
 
 /* Every server's state, and every tool's signature, class and limits. */

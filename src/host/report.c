@@ -7,6 +7,7 @@
 
 enum {
     DIAGNOSTICS_SHOWN = 20,
+    WRITING_TOOLS_SHOWN = 8,
     MESSAGE_SHOWN_BYTES = 4000,
     ARGUMENTS_SHOWN_BYTES = 2000
 };
@@ -212,6 +213,30 @@ static void render_doubts(sl_buf *out, const sl_outcome *outcome) {
     sl_buf_free(&text);
 }
 
+bool sl_report_writes(sl_buf *out, const sl_execution *execution) {
+    int64_t writes = execution->run ? sl_run_outcome(execution->run)->writes : 0;
+    if (writes == 0)
+        return false;
+    const sl_tool *tools[WRITING_TOOLS_SHOWN + 1];
+    size_t count = 0;
+    const rl_exprs *calls = &execution->program->tree->calls;
+    for (size_t i = 0; i < calls->count && count < SL_COUNT(tools); i++) {
+        const sl_tool *tool = calls->items[i]->as.call.tool;
+        size_t at = 0;
+        while (at < count && tools[at] != tool)
+            at++;
+        if (at == count && tool && tool->effect != SL_EFFECT_PURE)
+            tools[count++] = tool;
+    }
+    sl_buf_printf(out, "Writes sent: %" PRId64, writes);
+    for (size_t i = 0; i < count; i++) {
+        sl_buf_add_cstr(out, i > 0 ? " or " : ", to ");
+        sl_write_printable(out, i < WRITING_TOOLS_SHOWN ? tools[i]->name : SL_STR("others"));
+    }
+    sl_buf_add_cstr(out, ".\n");
+    return true;
+}
+
 void sl_report_error_text(sl_buf *out, const sl_error *error) {
     sl_buf_add_cstr(out, "error: ");
     sl_write_printable(out, sl_str_of(error->message));
@@ -228,10 +253,6 @@ void sl_report_text(sl_buf *out, sl_execution *execution, bool colour) {
         render_failure(out, execution, colour);
     if (execution->status == SL_STATUS_STOPPED)
         render_doubts(out, sl_run_outcome(execution->run));
-    int64_t writes = execution->run ? sl_run_outcome(execution->run)->writes : 0;
-    if (has_failure(execution) && writes > 0)
-        sl_buf_printf(out,
-                      "Writes already sent: %" PRId64 ". None was undone, and running the "
-                      "program again sends them again.\n",
-                      writes);
+    if (has_failure(execution) && sl_report_writes(out, execution))
+        sl_buf_add_cstr(out, "None was undone, and running the program again sends them again.\n");
 }

@@ -17,6 +17,10 @@ void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const
  * quotes its line. Appends nothing for a clean success. */
 void sl_report_text(sl_buf *out, sl_execution *execution, bool colour);
 
+/* Appends a line with the number of writes sent, and the tools that the program writes with.
+ * Gives false, and appends nothing, if there were none. */
+bool sl_report_writes(sl_buf *out, const sl_execution *execution);
+
 /* A line for a bad command line, file or config. */
 void sl_report_error_text(sl_buf *out, const sl_error *error);
 

@@ -112,7 +112,8 @@ static int by_rank(const void *left, const void *right) {
 static void rank(candidates *all, sl_str query) {
     sl_str word;
     for (size_t at = 0; next_word(query, &at, &word);)
-        score_word(all, word);
+        if (word.length > 1 || query.length == 1)
+            score_word(all, word);
     uint32_t kept = 0;
     for (size_t i = 0; i < all->count; i++) {
         candidate each = all->items[i];
