@@ -96,10 +96,16 @@ typedef struct member {
     bool is_required, is_dropped;
 } member;
 
-static member member_of(const sl_schema *schema, const sl_value *key, sl_value value, mode how) {
+/* A record with all the properties has them in the same order, so `position` spares a search. */
+static member member_of(const sl_schema *schema, const sl_value *key, size_t position,
+                        sl_value value, mode how) {
     if (schema->kind == SL_SCHEMA_MAP)
         return (member){schema->item};
-    const sl_property *property = sl_schema_property(schema, sl_string_of(key));
+    sl_str name = sl_string_of(key);
+    const sl_property *property =
+        position < schema->count && sl_str_equal(schema->properties[position].name, name)
+            ? &schema->properties[position]
+            : sl_schema_property(schema, name);
     if (!property)
         return (member){schema->openness == SL_CLOSED ? NULL : &sl_schema_any};
     bool is_dropped = how == CONVERTING && sl_is_null(value) && !property->is_required &&
@@ -115,7 +121,7 @@ static bool accepts_entries(walk *w, const sl_schema *schema, sl_value object, m
     uint32_t required_count = 0;
     const sl_value *key, *value;
     for (size_t cursor = 0; (value = sl_object_next(object, &cursor, &key));) {
-        member entry = member_of(schema, key, *value, how);
+        member entry = member_of(schema, key, cursor - 1, *value, how);
         if (!accepts_member(w, entry, *value, how))
             return false;
         required_count += entry.is_required;
@@ -253,7 +259,7 @@ static bool convert_entries(walk *w, const sl_schema *schema, sl_value object, s
     *out = sl_empty_object();
     const sl_value *key, *value;
     for (size_t cursor = 0; (value = sl_object_next(object, &cursor, &key));) {
-        member entry = member_of(schema, key, *value, CONVERTING);
+        member entry = member_of(schema, key, cursor - 1, *value, CONVERTING);
         sl_value converted;
         if (!entry.is_dropped && (!convert_part(w, entry.schema, *value, &converted) ||
                                   !sl_object_put(w->cx, out, *key, converted)))
@@ -333,7 +339,7 @@ static bool blame_item(walk *w, blame *b, mode how) {
 static bool blame_entry(walk *w, blame *b, mode how) {
     const sl_value *key, *value;
     for (size_t cursor = 0; (value = sl_object_next(b->value, &cursor, &key));) {
-        member entry = member_of(b->schema, key, *value, how);
+        member entry = member_of(b->schema, key, cursor - 1, *value, how);
         if (accepts_member(w, entry, *value, how))
             continue;
         sl_str name = sl_str_clip(sl_string_of(key), SHOWN_VALUE_BYTES);

@@ -340,8 +340,8 @@ static const sl_schema *import_kind(importer *im, sl_value node, sl_kind kind,
 
 /* What the node says without its `$ref` and its combinators. */
 static const sl_schema *import_own(importer *im, sl_value node) {
-    static const sl_kind written_order[] = {SL_BOOLEAN, SL_INTEGER, SL_NUMBER, SL_STRING,
-                                            SL_LIST,    SL_OBJECT,  SL_NULL};
+    static const sl_kind shown_order[] = {SL_BOOLEAN, SL_INTEGER, SL_NUMBER, SL_STRING,
+                                          SL_LIST,    SL_OBJECT,  SL_NULL};
     sl_constraints choices = {0};
     unsigned chosen_kinds = read_choices(node, &choices);
     im->work_left -= (int64_t)choices.choice_count;
@@ -352,8 +352,8 @@ static const sl_schema *import_own(importer *im, sl_value node) {
         return import_object(im, node, true);
     chosen_kinds &= ~(1U << SL_NULL | 1U << SL_LIST);
     sl_variants variants = {0};
-    for (size_t i = 0; i < SL_COUNT(written_order); i++) {
-        sl_kind kind = written_order[i];
+    for (size_t i = 0; i < SL_COUNT(shown_order); i++) {
+        sl_kind kind = shown_order[i];
         bool is_chosen = chosen_kinds >> kind & 1;
         if (kinds >> kind & 1)
             sl_variants_add(&variants,

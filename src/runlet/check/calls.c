@@ -39,8 +39,8 @@ static void advise_unknown_key(rl_checker *c, sl_diag *diag, const rl_expr *obje
     if (!rl_is_word(key))
         key = sl_str_of(rl_quoted(c, key));
     bool is_shorthand = entry->value->span.start == entry->key->span.start;
-    rl_offer(c, diag, entry->key->span, "correct the spelling", "%.*s%s%.*s", SL_STR_ARG(key),
-             is_shorthand ? ": " : "", is_shorthand ? (int)why->key.length : 0, why->key.bytes);
+    rl_offer_fix(c, diag, entry->key->span, "correct the spelling", "%.*s%s%.*s", SL_STR_ARG(key),
+                 is_shorthand ? ": " : "", is_shorthand ? (int)why->key.length : 0, why->key.bytes);
 }
 
 static void advise_wrong_kind(rl_checker *c, sl_diag *diag, const rl_expr *part,
@@ -62,8 +62,8 @@ static void advise_wrong_kind(rl_checker *c, sl_diag *diag, const rl_expr *part,
     rl_advise(c, diag, "; write `%s%s%s`", before, part ? rl_shown_source(c, part->span) : "…",
               after);
     if (part && why->path_length == 0)
-        rl_offer(c, diag, part->span, "convert it", "%s%.*s%s", before,
-                 SL_STR_ARG(rl_source_text(c, part->span)), after);
+        rl_offer_fix(c, diag, part->span, "convert it", "%s%.*s%s", before,
+                     SL_STR_ARG(rl_source_text(c, part->span)), after);
 }
 
 static void report_argument(rl_checker *c, const rl_expr *call, uint32_t index,

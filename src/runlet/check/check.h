@@ -17,7 +17,6 @@ typedef struct rl_environment {
     const rl_input *inputs;
     size_t input_count;
     sl_workspace *workspace;
-    bool written_order; /* the run will keep it, so RL1208 has nothing to warn of */
 } rl_environment;
 
 /* Fills in the checker's fields of the tree, and adds errors and warnings to `diags`. */

@@ -54,6 +54,10 @@ void rl_warn_of_unused(rl_checker *c, rl_tree *tree);
 void rl_warn_of_idle_forms(rl_checker *c, rl_tree *tree);
 void rl_warn_of_races(rl_checker *c, rl_tree *tree);
 
+enum {
+    RL_WORK_PER_PROPERTY = 6 /* of an Object that is merged; checking an expression is 1 */
+};
+
 /* Work that could grow faster than the source is paid for here. When nothing is left, the answer
  * is Any or "it may work", which leaves the matter to the run. */
 static inline bool rl_spend(rl_checker *c, size_t work) {
@@ -80,8 +84,8 @@ SL_PRINTF(3, 4) void rl_advise(rl_checker *c, sl_diag *diag, const char *format,
 
 /* Offers to replace the span. */
 SL_PRINTF(5, 6)
-void rl_offer(rl_checker *c, sl_diag *diag, sl_span span, const char *description,
-              const char *format, ...);
+void rl_offer_fix(rl_checker *c, sl_diag *diag, sl_span span, const char *description,
+                  const char *format, ...);
 
 void rl_list_candidates(rl_checker *c, sl_diag *diag, const sl_nearest *nearest);
 /* Lists the candidates, and if the first is likely, advises it and offers it for the span,

@@ -28,9 +28,9 @@ void rl_require_condition(rl_checker *c, const rl_expr *condition, const sl_sche
     const char *empty = empty_values[schema->kind];
     sl_str text = rl_source_text(c, condition->span);
     rl_advise(c, diag, ", so compare it: `%s != %s`", rl_shown(c, text), empty);
-    rl_offer(c, diag, condition->span, "compare explicitly",
-             condition->kind == RL_EXPR_IF ? "(%.*s) != %s" : "%.*s != %s", SL_STR_ARG(text),
-             empty);
+    rl_offer_fix(c, diag, condition->span, "compare explicitly",
+                 condition->kind == RL_EXPR_IF ? "(%.*s) != %s" : "%.*s != %s", SL_STR_ARG(text),
+                 empty);
 }
 
 static void check_condition(rl_checker *c, rl_expr *condition) {
@@ -139,8 +139,8 @@ static void report_not_iterable(rl_checker *c, const rl_expr *collection, const 
         rl_advise(c, diag, "; use `json.parse(…)` if it holds JSON, or `text.split(…, \"\\n\")`");
     } else if (schema->kind == SL_SCHEMA_INTEGER) {
         rl_advise(c, diag, "; to count, write `list.range(0, %s)`", rl_shown(c, text));
-        rl_offer(c, diag, collection->span, "loop over a range", "list.range(0, %.*s)",
-                 SL_STR_ARG(text));
+        rl_offer_fix(c, diag, collection->span, "loop over a range", "list.range(0, %.*s)",
+                     SL_STR_ARG(text));
     }
 }
 

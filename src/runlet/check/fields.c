@@ -37,9 +37,9 @@ static const sl_schema *field_of(rl_checker *c, const sl_schema *schema, sl_str 
 static void offer_key(const misread *m, sl_str key, uint32_t end, const char *description) {
     sl_span access = {m->receiver.end, end};
     if (rl_is_word(key))
-        rl_offer(m->c, m->diag, access, description, ".%.*s", SL_STR_ARG(key));
+        rl_offer_fix(m->c, m->diag, access, description, ".%.*s", SL_STR_ARG(key));
     else
-        rl_offer(m->c, m->diag, access, description, "[%s]", rl_quoted(m->c, key));
+        rl_offer_fix(m->c, m->diag, access, description, "[%s]", rl_quoted(m->c, key));
 }
 
 /* `h.content-type` parses as a subtraction, whose right side is likely to be reported too. */
@@ -75,8 +75,8 @@ static bool advise_intrinsic(const misread *m) {
             continue;
         rl_advise(m->c, m->diag, "; write `%s(%s)`", intrinsic->name,
                   rl_shown_source(m->c, m->receiver));
-        rl_offer(m->c, m->diag, m->whole, "call the intrinsic", "%s(%.*s)", intrinsic->name,
-                 SL_STR_ARG(rl_source_text(m->c, m->receiver)));
+        rl_offer_fix(m->c, m->diag, m->whole, "call the intrinsic", "%s(%.*s)", intrinsic->name,
+                     SL_STR_ARG(rl_source_text(m->c, m->receiver)));
         return true;
     }
     return false;
@@ -91,7 +91,7 @@ static void advise_on_list(const misread *m, const sl_schema *list) {
                   receiver, name, receiver, name);
     } else if (is_first || sl_str_equal(m->name, SL_STR("last"))) {
         rl_advise(m->c, m->diag, "; write `%s[%d]`", receiver, is_first ? 0 : -1);
-        rl_offer(m->c, m->diag, access, "read it by position", "[%d]", is_first ? 0 : -1);
+        rl_offer_fix(m->c, m->diag, access, "read it by position", "[%d]", is_first ? 0 : -1);
     } else {
         rl_advise(m->c, m->diag, "; `%s` is the list itself, so loop over it or index it",
                   receiver);
@@ -105,8 +105,8 @@ static void advise_json(const misread *m, sl_str inner) {
     rl_advise(m->c, m->diag, "; if the text is JSON, write `json.parse(%s%s%s).%s`",
               rl_shown_source(m->c, m->receiver), dot, rl_shown(m->c, inner),
               rl_shown(m->c, m->name));
-    rl_offer(m->c, m->diag, m->receiver, "parse the text first", "json.parse(%.*s%s%.*s)",
-             SL_STR_ARG(rl_source_text(m->c, m->receiver)), dot, SL_STR_ARG(inner));
+    rl_offer_fix(m->c, m->diag, m->receiver, "parse the text first", "json.parse(%.*s%s%.*s)",
+                 SL_STR_ARG(rl_source_text(m->c, m->receiver)), dot, SL_STR_ARG(inner));
 }
 
 /* Many servers wrap their text, which is often JSON, as `{ content: "…" }`. */
@@ -164,5 +164,6 @@ void rl_check_key_test(rl_checker *c, const rl_expr *key, const sl_schema *conta
         return;
     sl_nearest nearest = rl_nearest_properties(c, container, key->as.string);
     if (rl_suggest(c, diag, &nearest, (sl_span){0}))
-        rl_offer(c, diag, key->span, "correct the spelling", "%s", rl_quoted(c, nearest.names[0]));
+        rl_offer_fix(c, diag, key->span, "correct the spelling", "%s",
+                     rl_quoted(c, nearest.names[0]));
 }

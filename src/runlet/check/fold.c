@@ -29,7 +29,8 @@ static void unify_property(void *data, sl_property *kept, const sl_property *nex
 }
 
 static const sl_schema *unify_keys(unifier *u, const sl_schema *kept, const sl_schema *next) {
-    if (u->depth == RL_COMPARED_DEPTH || u->c->work_left < 0)
+    if (u->depth == RL_COMPARED_DEPTH ||
+        !rl_spend(u->c, RL_WORK_PER_PROPERTY * 2 * (size_t)kept->count))
         return &sl_schema_any;
     u->depth++;
     const sl_schema *unified = sl_schema_merge(u->c->arena, kept, next, unify_property, u);

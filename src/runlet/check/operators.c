@@ -2,8 +2,7 @@
 #include "runlet/check/checker.h"
 
 enum {
-    MAX_MERGED_PROPERTIES = 256, /* a larger merge is a Map */
-    WORK_PER_MERGED_PROPERTY = 4
+    MAX_MERGED_PROPERTIES = 256 /* a larger merge is a Map */
 };
 
 static const struct {
@@ -42,7 +41,7 @@ static void let_right_win(void *data, sl_property *left, const sl_property *righ
 static const sl_schema *merged(rl_checker *c, const sl_schema *left, const sl_schema *right) {
     size_t count = (size_t)left->count + right->count;
     if (both_are(left, right, RL_KIND(OBJECT)) && count <= MAX_MERGED_PROPERTIES &&
-        rl_spend(c, WORK_PER_MERGED_PROPERTY * count))
+        rl_spend(c, RL_WORK_PER_PROPERTY * count))
         return sl_schema_merge(c->arena, left, right, let_right_win, c->arena);
     return sl_schema_map(c->arena, sl_schema_either(c->arena, left->item, right->item));
 }
@@ -91,8 +90,8 @@ static void report_operands(rl_checker *c, const rl_step *step, const sl_schema 
         return;
     if (step->op == RL_OP_ADD && left->kind == SL_SCHEMA_LIST) {
         rl_advise(c, diag, "; to append an element, write `xs + [x]`");
-        rl_offer(c, diag, step->operand->span, "append it as one element", "[%.*s]",
-                 SL_STR_ARG(rl_source_text(c, step->operand->span)));
+        rl_offer_fix(c, diag, step->operand->span, "append it as one element", "[%.*s]",
+                     SL_STR_ARG(rl_source_text(c, step->operand->span)));
     } else if (either_is(left, right, RL_KIND(STRING)) && either_is(left, right, RL_NUMERIC)) {
         rl_advise(c, diag, "; `number.parse(s)` reads a number from text");
     } else if (step->op == RL_OP_REMAINDER && both_are(left, right, RL_NUMERIC)) {
@@ -131,8 +130,8 @@ static void report_index(rl_checker *c, const rl_step *step, const sl_schema *co
         rl_advise(c, diag, "; only a List, a String or an Object can be indexed");
     } else if (index->kind == SL_SCHEMA_NUMBER) {
         rl_advise(c, diag, "; a position is an Integer, which `/` never gives: use `number.floor`");
-        rl_offer(c, diag, step->operand->span, "round it down", "number.floor(%.*s)",
-                 SL_STR_ARG(rl_source_text(c, step->operand->span)));
+        rl_offer_fix(c, diag, step->operand->span, "round it down", "number.floor(%.*s)",
+                     SL_STR_ARG(rl_source_text(c, step->operand->span)));
     } else {
         rl_advise(c, diag, "; a position is an Integer");
     }
@@ -160,8 +159,8 @@ static const sl_schema *check_prefix(rl_checker *c, const sl_schema *operand, co
             tested.start++;
         rl_advise(c, diag, "; it binds tighter than a comparison, so write `not (%s)`",
                   rl_shown_source(c, tested));
-        rl_offer(c, diag, tested, "negate the whole comparison", "(%.*s)",
-                 SL_STR_ARG(rl_source_text(c, tested)));
+        rl_offer_fix(c, diag, tested, "negate the whole comparison", "(%.*s)",
+                     SL_STR_ARG(rl_source_text(c, tested)));
     } else if (is_not) {
         rl_advise(c, diag, "; compare it explicitly, as in `x == null` or `xs == []`");
     }

@@ -178,8 +178,8 @@ static bool report_race(finder *f, site earlier, rl_expr *call, const rl_expr *a
     } else if (diag) {
         rl_advise(c, diag, "; to order them, write `after %s { return … }`",
                   rl_shown(c, binding->name));
-        rl_offer(c, diag, call->span, "wait for the earlier call", "after %.*s { return %.*s }",
-                 SL_STR_ARG(binding->name), SL_STR_ARG(rl_source_text(c, call->span)));
+        rl_offer_fix(c, diag, call->span, "wait for the earlier call", "after %.*s { return %.*s }",
+                     SL_STR_ARG(binding->name), SL_STR_ARG(rl_source_text(c, call->span)));
     }
     return true;
 }
@@ -302,7 +302,7 @@ static void visit(void *data, rl_expr *expr) {
 }
 
 void rl_warn_of_races(rl_checker *c, rl_tree *tree) {
-    if (!c->has_writes || c->environment->written_order)
+    if (!c->has_writes)
         return;
     finder f = {c};
     visit(&f, tree->body);

@@ -33,8 +33,8 @@ void rl_advise(rl_checker *c, sl_diag *diag, const char *format, ...) {
     diag->message = or_empty(sl_arena_printf(c->arena, "%s%s", diag->message, advice));
 }
 
-void rl_offer(rl_checker *c, sl_diag *diag, sl_span span, const char *description,
-              const char *format, ...) {
+void rl_offer_fix(rl_checker *c, sl_diag *diag, sl_span span, const char *description,
+                  const char *format, ...) {
     if (!diag)
         return;
     va_list arguments;

@@ -173,7 +173,8 @@ static bool advise_hyphenated_key(rl_checker *c, sl_diag *diag, const rl_expr *n
         return false;
     const char *key = rl_quoted(c, rl_source_text(c, span));
     rl_advise(c, diag, "; a key with a hyphen is read by index, as `[%s]`", key);
-    rl_offer(c, diag, (sl_span){span.start - 1, span.end}, "read the key by index", "[%s]", key);
+    rl_offer_fix(c, diag, (sl_span){span.start - 1, span.end}, "read the key by index", "[%s]",
+                 key);
     rl_explain_span(c, diag, (sl_span){name->span.end, span.end});
     return true;
 }
@@ -188,7 +189,7 @@ sl_diag *rl_report_unknown_name(rl_checker *c, const rl_expr *name, const rl_exp
     const char *literal = runlet_literal_for(text);
     if (literal) {
         rl_advise(c, diag, "; Runlet writes `%s`", literal);
-        rl_offer(c, diag, name->span, "use the Runlet literal", "%s", literal);
+        rl_offer_fix(c, diag, name->span, "use the Runlet literal", "%s", literal);
     } else if (sl_str_equal(text, SL_STR("_"))) {
         rl_advise(c, diag, "; `_ = …` keeps nothing, so give that value a name");
     } else if (!rl_suggest(c, diag, visible, name->span) && !advise_hyphenated_key(c, diag, name)) {
@@ -213,9 +214,9 @@ static void offer_intrinsics(rl_checker *c, sl_diag *diag, const rl_expr *call, 
     for (const sl_native **next = idiom.intrinsics; *next; next++) {
         if (count < (*next)->required_count || count > (*next)->parameter_count)
             continue;
-        rl_offer(c, diag, span, "call the intrinsic", "%s%s%.*s%s", (*next)->name,
-                 receiver.length > 0 ? "(" : "", SL_STR_ARG(receiver),
-                 receiver.length > 0 && arguments->count > 0 ? ", " : "");
+        rl_offer_fix(c, diag, span, "call the intrinsic", "%s%s%.*s%s", (*next)->name,
+                     receiver.length > 0 ? "(" : "", SL_STR_ARG(receiver),
+                     receiver.length > 0 && arguments->count > 0 ? ", " : "");
     }
 }
 
