@@ -37,9 +37,10 @@ find_library(RE2 NAMES libre2.a REQUIRED)
 find_library(DOUBLE_CONVERSION NAMES libdouble-conversion.a REQUIRED)
 find_library(SODIUM NAMES libsodium.a REQUIRED)
 
-# mimalloc replaces malloc, which the sanitizers must do themselves.
+# mimalloc replaces malloc, which the sanitizers must do themselves. Link-time optimisation hides
+# the calls of malloc from the linker, which would then drop the library as unneeded.
 if(NOT SLUICE_SANITIZE)
-  set(allocator mimalloc)
+  set(allocator -Wl,--push-state,--no-as-needed,-lmimalloc,--pop-state)
 endif()
 
 # One static library for each folder of src, linked to what it may use.
