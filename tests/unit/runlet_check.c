@@ -137,6 +137,8 @@ static void messages_give_the_type_or_the_idiom(void **state) {
         {"RL2102", "return gihtub.list_issues({})", "did you mean `github.list_issues`?"},
         {"RL2102", "return github.list-issues({})", "did you mean `github.list_issues`?"},
         {"RL2103", "return u.email", "id: Integer, name?: String, tags?: List<String> }"},
+        {"RL2103", "return u.keys", "entry.key"},
+        {"RL2103", "return xs.total", "write a fold"},
         {"RL2103", "return [u].name", "its elements do: `[u][0].name`"},
         {"RL2104", "return text.slice", "`text.slice(s, start, end?)`"},
         {"RL2104", "return crm.users", "`crm` is a namespace"},

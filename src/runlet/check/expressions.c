@@ -27,10 +27,10 @@ void rl_require_condition(rl_checker *c, const rl_expr *condition, const sl_sche
     };
     const char *empty = empty_values[schema->kind];
     sl_str text = rl_source_text(c, condition->span);
-    rl_advise(c, diag, ", so compare it: `%s != %s`", rl_shown(c, text), empty);
-    rl_offer_fix(c, diag, condition->span, "compare explicitly",
-                 condition->kind == RL_EXPR_IF ? "(%.*s) != %s" : "%.*s != %s", SL_STR_ARG(text),
-                 empty);
+    const char *open = condition->kind == RL_EXPR_IF ? "(" : "", *close = *open ? ")" : "";
+    rl_advise(c, diag, ", so compare it: `%s%s%s != %s`", open, rl_shown(c, text), close, empty);
+    rl_offer_fix(c, diag, condition->span, "compare explicitly", "%s%.*s%s != %s", open,
+                 SL_STR_ARG(text), close, empty);
 }
 
 static void check_condition(rl_checker *c, rl_expr *condition) {

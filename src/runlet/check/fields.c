@@ -82,6 +82,15 @@ static bool advise_intrinsic(const misread *m) {
     return false;
 }
 
+/* `.items` and its like, which other languages loop over. */
+static bool names_contents(sl_str name) {
+    static const char *const names[] = {"entries", "items", "keys", "values"};
+    for (size_t i = 0; i < SL_COUNT(names); i++)
+        if (sl_str_equal(name, sl_str_of(names[i])))
+            return true;
+    return false;
+}
+
 static void advise_on_list(const misread *m, const sl_schema *list) {
     const char *receiver = rl_shown_source(m->c, m->receiver), *name = rl_shown(m->c, m->name);
     bool is_first = sl_str_equal(m->name, SL_STR("first"));
@@ -92,7 +101,7 @@ static void advise_on_list(const misread *m, const sl_schema *list) {
     } else if (is_first || sl_str_equal(m->name, SL_STR("last"))) {
         rl_advise(m->c, m->diag, "; write `%s[%d]`", receiver, is_first ? 0 : -1);
         rl_offer_fix(m->c, m->diag, access, "read it by position", "[%d]", is_first ? 0 : -1);
-    } else {
+    } else if (names_contents(m->name) || !rl_advise_idiom(m->c, m->diag, rl_idiom_for(m->name))) {
         rl_advise(m->c, m->diag, "; `%s` is the list itself, so loop over it or index it",
                   receiver);
         sl_diag_fix(m->c->diags, m->diag, access, SL_STR(""), "use the list itself");
@@ -125,6 +134,8 @@ static void advise_on_field(const misread *m) {
         advise_json(m, SL_STR(""));
     else if (wraps_text(m->schema))
         advise_json(m, m->schema->properties[0].name);
+    else if (names_contents(m->name) && rl_may_be(m->schema, RL_KEYED))
+        rl_advise_idiom(m->c, m->diag, rl_idiom_for(m->name));
 }
 
 const sl_schema *rl_check_field(rl_checker *c, const sl_schema *receiver, const rl_step *step) {

@@ -172,7 +172,7 @@ static bool advise_hyphenated_key(rl_checker *c, sl_diag *diag, const rl_expr *n
         c->source->text.bytes[span.start - 1] != '.')
         return false;
     const char *key = rl_quoted(c, rl_source_text(c, span));
-    rl_advise(c, diag, "; a key with a hyphen is read by index, as `[%s]`", key);
+    rl_advise(c, diag, "; if it is part of a key with a hyphen, write `[%s]`", key);
     rl_offer_fix(c, diag, (sl_span){span.start - 1, span.end}, "read the key by index", "[%s]",
                  key);
     rl_explain_span(c, diag, (sl_span){name->span.end, span.end});
