@@ -2,6 +2,7 @@
 #ifndef SL_RUNLET_INTRINSICS_FUNCTIONS_H
 #define SL_RUNLET_INTRINSICS_FUNCTIONS_H
 
+#include "value/describe.h"
 #include "vm/native.h"
 
 #define RL_INTRINSIC(space, name, ...) sl_native_function rl_##space##_##name;
@@ -12,11 +13,6 @@
 #define RL_DEFINE(name)                                                                            \
     bool rl_##name(sl_ctx *cx __attribute__((unused)), const sl_value *arguments,                  \
                    size_t count __attribute__((unused)), sl_value *out)
-
-/* Fails with the start of the offending value's JSON between two texts. Returns false. */
-SL_PRINTF(5, 6)
-bool rl_refuse(sl_ctx *cx, sl_fault fault, const char *before, sl_value offender, const char *after,
-               ...);
 
 /* Takes the first byte off `rest`, if it is one of `choices`. */
 static inline bool rl_accept(sl_str *rest, const char *choices) {

@@ -1,7 +1,6 @@
 #include "runlet/intrinsics/intrinsics.h"
 
 #include "runlet/intrinsics/functions.h"
-#include "value/json.h"
 
 #define ANY (&sl_schema_any)
 #define BOOLEAN (&sl_schema_boolean)
@@ -35,21 +34,4 @@ const sl_native *rl_intrinsic_find(sl_str name) {
             return &rl_intrinsics[i];
     }
     return NULL;
-}
-
-bool rl_refuse(sl_ctx *cx, sl_fault fault, const char *before, sl_value offender, const char *after,
-               ...) {
-    enum {
-        PREVIEW_BYTES = 80
-    };
-    sl_buf message = {0};
-    sl_buf_add_cstr(&message, before);
-    sl_json_preview(&message, offender, PREVIEW_BYTES);
-    va_list arguments;
-    va_start(arguments, after);
-    sl_buf_vprintf(&message, after, arguments);
-    va_end(arguments);
-    sl_error_set(&cx->error, fault, "%s", sl_buf_cstr(&message));
-    sl_buf_free(&message);
-    return false;
 }

@@ -7,8 +7,8 @@ RL_DEFINE(json_parse) {
     if (sl_json_read(cx, sl_string_of(&arguments[0]), 0, out))
         return true;
     return cx->error.fault == SL_FAULT_JSON &&
-           rl_refuse(cx, SL_FAULT_JSON, "json.parse cannot read ", arguments[0], ": %s",
-                     cx->error.message);
+           sl_fail(cx, SL_FAULT_JSON, "json.parse cannot read %s: %s",
+                   sl_describe(arguments[0]).text, cx->error.message);
 }
 
 RL_DEFINE(json_encode) {

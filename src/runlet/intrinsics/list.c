@@ -1,6 +1,4 @@
 /* list.c: the intrinsics on Lists. */
-#include <stdio.h>
-
 #include "runlet/intrinsics/functions.h"
 #include "value/json.h"
 #include "value/sort.h"
@@ -84,11 +82,10 @@ static bool check_keys(sl_ctx *cx, const sl_value *keys, size_t count, bool by_p
     else if (sl_is_object(key))
         detail =
             by_path ? "; extend the path to one of its keys" : "; use list.sort_by(xs, \"key\")";
-    char before[128];
-    snprintf(before, sizeof before, "%s all numbers or all Strings, but %selement %zu is ",
-             by_path ? "list.sort_by needs keys that are" : "list.sort needs",
-             by_path ? "the key of " : "", misfit);
-    return sl_spend(cx, misfit) && rl_refuse(cx, SL_FAULT_OPERAND, before, key, "%s", detail);
+    return sl_spend(cx, misfit) &&
+           sl_fail(cx, SL_FAULT_OPERAND, "%s all numbers or all Strings, but %selement %zu is %s%s",
+                   by_path ? "list.sort_by needs keys that are" : "list.sort needs",
+                   by_path ? "the key of " : "", misfit, sl_describe(key).text, detail);
 }
 
 RL_DEFINE(list_sort) {
@@ -116,13 +113,11 @@ static void hint_absent_path(sl_ctx *cx, sl_value path, sl_value dead_end) {
     sl_buf_add_cstr(&message,
                     "list.sort_by left the list as it was, since no element has the path ");
     sl_json_preview(&message, path, SHOWN_KEY_BYTES);
-    if (sl_is_object(dead_end)) {
+    if (sl_is_object(dead_end))
         list_keys(cx, &message, dead_end);
-    } else {
-        sl_buf_add_cstr(&message, "; it leads into ");
-        sl_json_preview(&message, dead_end, SHOWN_KEY_BYTES);
-        sl_buf_add_cstr(&message, ", which has no keys");
-    }
+    else
+        sl_buf_printf(&message, "; it leads into %s, which has no keys",
+                      sl_describe(dead_end).text);
     cx->on_hint(cx, SL_HINT_SORT_PATH_ABSENT, sl_buf_cstr(&message));
     sl_buf_free(&message);
 }
@@ -171,8 +166,9 @@ RL_DEFINE(list_sort_by) {
     sl_str direction = count > 2 ? sl_string_of(&arguments[2]) : SL_STR("asc");
     bool descending = sl_str_equal(direction, SL_STR("desc"));
     if (!descending && !sl_str_equal(direction, SL_STR("asc")))
-        return rl_refuse(cx, SL_FAULT_OPERAND, "list.sort_by cannot sort in the direction ",
-                         arguments[2], "; write \"asc\" or \"desc\"");
+        return sl_fail(cx, SL_FAULT_OPERAND,
+                       "list.sort_by takes the direction \"asc\" or \"desc\", not %s",
+                       sl_describe(arguments[2]).text);
     size_t size = sl_length(arguments[0]) * sizeof(sl_value);
     if (size == 0) {
         *out = sl_empty_list();

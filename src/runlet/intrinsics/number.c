@@ -7,8 +7,9 @@
 
 static bool to_integer(sl_ctx *cx, sl_value original, double whole, sl_value *out) {
     if (whole < -0x1p63 || whole >= 0x1p63)
-        return rl_refuse(cx, SL_FAULT_OVERFLOW, "cannot round ", original,
-                         ": an Integer lies between -2^63 and 2^63 - 1");
+        return sl_fail(cx, SL_FAULT_OVERFLOW,
+                       "cannot round %s: an Integer lies between -2^63 and 2^63 - 1",
+                       sl_describe(original).text);
     *out = sl_integer((int64_t)whole);
     return true;
 }
@@ -52,22 +53,23 @@ static bool is_decimal(sl_str rest, bool *only_digits) {
 }
 
 RL_DEFINE(number_parse) {
-    static const char cannot_read[] = "number.parse cannot read ";
     sl_str text = sl_string_of(&arguments[0]);
     if (!sl_spend(cx, SL_STEPS_PER_VISIT + text.length))
         return false;
     text = sl_text_trimmed(text);
     bool only_digits;
     if (!is_decimal(text, &only_digits))
-        return rl_refuse(cx, SL_FAULT_DECIMAL, cannot_read, arguments[0],
-                         ": it takes a plain decimal such as 42, -1.5 or 1e3, with no units or "
-                         "separators");
+        return sl_fail(cx, SL_FAULT_DECIMAL,
+                       "number.parse cannot read %s: it takes a plain decimal such as 42, -1.5 or "
+                       "1e3, with no units or separators",
+                       sl_describe(arguments[0]).text);
     if (only_digits && read_integer(text, out))
         return true;
     double number = sl_number_from_text(text);
     if (!isfinite(number))
-        return rl_refuse(cx, SL_FAULT_DECIMAL, cannot_read, arguments[0],
-                         ": a Number is at most about 1.8e308");
+        return sl_fail(cx, SL_FAULT_DECIMAL,
+                       "number.parse cannot read %s: a Number is at most about 1.8e308",
+                       sl_describe(arguments[0]).text);
     *out = sl_number(number);
     return true;
 }

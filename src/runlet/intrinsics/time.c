@@ -98,10 +98,10 @@ RL_DEFINE(time_parse) {
     if (!problem && rest.length > 0)
         problem = read_time_of_day(&rest, &ms);
     if (problem)
-        return rl_refuse(cx, SL_FAULT_TIME, "time.parse cannot read ", arguments[0],
-                         ": %s; it takes 2025-03-14, 2025-03-14T09:30:00Z or "
-                         "2025-03-14T09:30:00.250+02:00",
-                         problem);
+        return sl_fail(cx, SL_FAULT_TIME,
+                       "time.parse cannot read %s: %s; it takes 2025-03-14, 2025-03-14T09:30:00Z "
+                       "or 2025-03-14T09:30:00.250+02:00",
+                       sl_describe(arguments[0]).text, problem);
     *out = sl_integer(ms);
     return true;
 }
@@ -129,8 +129,9 @@ static char *write_date(char *to, int days) {
 RL_DEFINE(time_format) {
     int64_t ms = arguments[0].as.integer;
     if (ms < year_start_ms(0) || ms >= year_start_ms(LAST_YEAR + 1))
-        return rl_refuse(cx, SL_FAULT_TIME, "time.format cannot write ", arguments[0],
-                         ": it takes Unix milliseconds within the years 0000 to 9999");
+        return sl_fail(cx, SL_FAULT_TIME,
+                       "time.format takes Unix milliseconds within the years 0000 to 9999, not %s",
+                       sl_describe(arguments[0]).text);
     ms -= year_start_ms(0);
     int clock = (int)(ms % MS_PER_DAY), fraction = clock % MS_PER_SECOND;
     char text[sizeof "YYYY-MM-DDThh:mm:ss.mmmZ"];
