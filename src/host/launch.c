@@ -40,7 +40,8 @@ typedef struct reading {
     sl_arena *arena;
     const char *file;
     sl_launches *launches;
-    sl_launch *launch; /* the one being read */
+    sl_launch *launch;  /* the one being read */
+    sl_table variables; /* its variables' places, counted from 1 */
 } reading;
 
 /* ---- One entry. ---- */
@@ -79,17 +80,18 @@ static bool read_arguments(const reading *r, const sl_path *parent, sl_value arg
 
 /* Replaces an earlier value, which is how `env` overrides `envFile`. */
 static bool set_variable(void *data, sl_str name, const char *value) {
-    const reading *r = data;
+    reading *r = data;
     sl_launch *launch = r->launch;
-    for (size_t i = 0; i < launch->variables.count; i++) {
-        if (sl_str_equal(name, sl_str_of(launch->variables.items[i].name))) {
-            launch->variables.items[i].value = value;
-            return true;
-        }
-    }
     sl_mcp_variable variable = {sl_arena_copy(r->arena, name), value};
-    return (variable.name && SL_PUSH(r->arena, &launch->variables, variable)) ||
-           sl_error_no_memory(r->reader->error);
+    void **slot =
+        variable.name ? sl_table_slot(r->arena, &r->variables, sl_str_of(variable.name)) : NULL;
+    if (!slot || (!*slot && !SL_PUSH(r->arena, &launch->variables, variable)))
+        return sl_error_no_memory(r->reader->error);
+    if (*slot)
+        launch->variables.items[(uintptr_t)*slot - 1].value = value;
+    else
+        *slot = (void *)(uintptr_t)launch->variables.count;
+    return true;
 }
 
 static bool read_variable(void *data, const sl_path *path, const sl_value *value) {
@@ -180,6 +182,7 @@ static bool read_entry(void *data, const sl_path *path, const sl_value *value) {
         return sl_error_no_memory(error);
     launch->name = (sl_str){sl_arena_copy(r->arena, path->key), path->key.length};
     r->expansion.made = &launch->substitutions;
+    r->variables = (sl_table){0};
     if (!read_launch(r, path, *value)) {
         if (!r->reader->is_lenient)
             return false;

@@ -89,7 +89,7 @@ class CommandCase(unittest.TestCase):
         self.wait_until(lambda: not any(map(is_running, pids)))
 
     def start(self, *arguments: str, **options: Any) -> subprocess.Popen[str]:
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        pipes: Json = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         usual: Json = {"cwd": self.folder, "env": self.environment, "encoding": "utf-8"}
         process = subprocess.Popen([RUNLET, *arguments], **(pipes | usual | options))
         self.enterContext(process)

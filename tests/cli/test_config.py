@@ -114,13 +114,13 @@ class Entries(CommandCase):
         self.write("etc/work/keep", "")
         (self.folder / "etc/python").symlink_to(sys.executable)
         entry = self.server("a") | {"command": "./python"}
-        for members, directory in (({}, "etc"), ({"cwd": "work"}, "etc/work")):
-            self.write("etc/c.json", {"mcpServers": {"a": entry | members}})
+        for given, directory in ((entry, "etc"), (entry | {"cwd": "work"}, "etc/work")):
+            self.write("etc/c.json", {"mcpServers": {"a": given}})
             found = self.result(SURROUNDINGS, "--config", "etc/c.json")["directory"]
             self.assertEqual(found, str(self.folder / directory))
 
     def test_those_that_are_not_started_harm_no_other(self) -> None:
-        servers = {
+        servers: Json = {
             "a": self.server("a"),
             "off": self.server("off") | {"disabled": True, "env": {"K": "${NOT_SET}"}},
             "web": {"type": "streamable-http", "url": "https://example.invalid", "headers": {}},
