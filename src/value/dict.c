@@ -8,7 +8,7 @@ enum {
     STRETCH = 512, /* `much_older` leads out of an entry's stretch of the log */
     /* Superseded values stay alive in the log. Once the run has grown by this much for each entry,
      * a copy without them has been paid for, and is made. */
-    GROWTH_BYTES_PER_ENTRY = 4096,
+    GROWTH_BYTES_PER_ENTRY = 1024,
     STEPS_PER_ENTRY = 4
 };
 
@@ -101,8 +101,7 @@ bool sl_dict_from(sl_ctx *cx, sl_value object, size_t extra, sl_value *out) {
     sl_dict *dict = sl_alloc(cx, sl_dict_size(capacity));
     if (!dict)
         return false;
-    *dict = (sl_dict){
-        .count.refs = 1, .capacity = (uint32_t)capacity, .bytes_left_at_birth = cx->bytes_left};
+    *dict = (sl_dict){.count.refs = 1, .capacity = (uint32_t)capacity};
 
     size_t places = index_length(capacity);
     bool has_hashes = sl_tag_of(object) == SL_TAG_DICT && object.as.dict->index_mask;
@@ -123,13 +122,18 @@ bool sl_dict_from(sl_ctx *cx, sl_value object, size_t extra, sl_value *out) {
     return true;
 }
 
+static bool may_hold_much_garbage(const sl_ctx *cx, sl_dict *dict) {
+    if (cx->bytes_left > dict->most_bytes_left)
+        dict->most_bytes_left = cx->bytes_left;
+    return dict->most_bytes_left - cx->bytes_left >
+           (int64_t)dict->capacity * GROWTH_BYTES_PER_ENTRY;
+}
+
 static bool may_append(const sl_ctx *cx, sl_value view, unsigned height, bool supersedes) {
-    const sl_dict *dict = view.as.dict;
-    if (!sl_is_writable(cx, view) || dict->used != sl_length(view) || dict->used == dict->capacity)
-        return false;
-    int64_t growth = dict->bytes_left_at_birth - cx->bytes_left;
-    return sl_may_reach_height(cx, view, height) &&
-           !(supersedes && growth > (int64_t)dict->capacity * GROWTH_BYTES_PER_ENTRY);
+    sl_dict *dict = view.as.dict;
+    return sl_is_writable(cx, view) && dict->used == sl_length(view) &&
+           dict->used < dict->capacity && sl_may_reach_height(cx, view, height) &&
+           !(supersedes && may_hold_much_garbage(cx, dict));
 }
 
 bool sl_dict_put(sl_ctx *cx, sl_value *dict, sl_value key, sl_value value) {

@@ -22,7 +22,7 @@ typedef struct sl_dict {
     uint32_t index_mask;  /* 0 if the dictionary is small enough to scan */
     uint32_t recent_hash; /* of recent_key: `k in d`, `d[k]` and a put of k hash once */
     sl_value recent_key;
-    int64_t bytes_left_at_birth;
+    int64_t most_bytes_left; /* in its context, at any replacement so far */
     sl_hash_key hash_key;
     sl_dict_entry entries[]; /* then the index: for each key, its newest entry */
 } sl_dict;

@@ -42,6 +42,18 @@ bool sl_list_take(sl_ctx *cx, const sl_value *items, size_t count, sl_value *out
     return true;
 }
 
+static void retain_into(sl_value *places, const sl_value *items, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        places[i] = sl_retain(items[i]);
+}
+
+static unsigned height_with_all(sl_value list, const sl_value *items, size_t count) {
+    unsigned height = sl_height(list);
+    for (size_t i = 0; i < count; i++)
+        height = sl_height_with(height, items[i]);
+    return height;
+}
+
 /* Gives *list storage of its own with room for `extra` more items. */
 static bool move_to_larger(sl_ctx *cx, sl_value *list, size_t extra) {
     enum {
@@ -67,8 +79,7 @@ static bool move_to_larger(sl_ctx *cx, sl_value *list, size_t extra) {
         storage = storage_new(cx, capacity);
         if (!storage)
             return false;
-        for (size_t i = 0; i < length; i++)
-            storage->items[i] = sl_retain(old->items[i]);
+        retain_into(storage->items, sl_list_items(*list), length);
         storage->used = (uint32_t)length;
         sl_release(cx, *list);
     }
@@ -104,11 +115,31 @@ bool sl_list_extend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t co
         return true;
     if (!sl_spend(cx, count))
         return false;
-    unsigned height = sl_height(*list);
-    for (size_t i = 0; i < count; i++)
-        height = sl_height_with(height, items[i]);
-    sl_value *places = lengthen(cx, list, count, height);
-    for (size_t i = 0; places && i < count; i++)
-        places[i] = sl_retain(items[i]);
+    sl_value *places = lengthen(cx, list, count, height_with_all(*list, items, count));
+    if (places)
+        retain_into(places, items, count);
     return places;
+}
+
+bool sl_list_prepend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t count) {
+    if (!sl_spend(cx, count))
+        return false;
+    sl_list *storage = list->as.list;
+    size_t length = sl_length(*list), total = length + count;
+    unsigned height = height_with_all(*list, items, count);
+    bool is_longest = sl_is_writable_backward(cx, *list) && storage->used == length;
+    if (!is_longest || total > storage->capacity || !sl_may_reach_height(cx, *list, height)) {
+        if (!sl_length_fits(cx, total) || !sl_spend(cx, length))
+            return false;
+        storage = storage_new(cx, is_longest ? sl_capacity_for(cx, total, sizeof *items) : total);
+        if (!storage)
+            return false;
+        retain_into(storage->items + storage->capacity - length, sl_list_items(*list), length);
+        sl_release(cx, *list);
+    }
+    retain_into(storage->items + storage->capacity - total, items, count);
+    storage->used = (uint32_t)total;
+    *list = sl_container(cx, SL_TAG_LIST, height, total, storage);
+    list->head |= SL_FLAG_BACKWARD;
+    return true;
 }

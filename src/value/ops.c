@@ -7,7 +7,8 @@
 #include "value/json.h"
 
 enum {
-    STEPS_PER_LOOKUP = 8
+    STEPS_PER_LOOKUP = 8,
+    LEAST_GROWN_AT_FRONT = 64
 };
 
 /* An operation that grows its left operand borrows it from `out` if it lies there, and otherwise
@@ -42,19 +43,24 @@ static bool text_of(sl_ctx *cx, sl_value value, sl_value *out) {
     return sl_json_encode(cx, value, out);
 }
 
+/* Whether a sum is better made by growing its right side: that of a fold which prepends. */
+static bool grows_at_front(size_t left_length, size_t right_length) {
+    return right_length >= LEAST_GROWN_AT_FRONT && right_length > left_length;
+}
+
 static bool concatenate(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {
-    sl_value text, grown;
-    if (!sl_is_string(*a)) {
-        if (!text_of(cx, *a, &grown))
-            return false;
-        return end_growing(cx, out, NULL, grown, sl_string_append(cx, &grown, *b));
-    }
-    if (!text_of(cx, *b, &text))
+    sl_value left = *a, right = *b, made = {0};
+    if (!sl_is_string(left) && text_of(cx, left, &made))
+        left = made;
+    else if (sl_is_string(left) && !sl_is_string(right) && text_of(cx, right, &made))
+        right = made;
+    if (!sl_is_string(left) || !sl_is_string(right))
         return false;
-    grown = begin_growing(out, a);
-    bool ok = sl_string_append(cx, &grown, text);
-    sl_release(cx, text);
-    return end_growing(cx, out, a, grown, ok);
+    bool at_front = grows_at_front(sl_string_of(&left).length, sl_string_of(&right).length);
+    sl_value grown = sl_retain(at_front ? right : left);
+    bool ok = at_front ? sl_string_prepend(cx, &grown, left) : sl_string_append(cx, &grown, right);
+    sl_release(cx, made);
+    return end_growing(cx, out, NULL, grown, ok);
 }
 
 bool sl_add_any(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {
@@ -65,7 +71,12 @@ bool sl_add_any(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b)
         return sl_calculate(cx, SL_ADD, out, a, b);
     if (sl_length(*a) == 0)
         return sl_op_move(cx, out, b);
-    sl_value right = sl_retain(*b), grown = begin_growing(out, a);
+    sl_value right = sl_retain(*b);
+    if (lists && grows_at_front(sl_length(*a), sl_length(right))) {
+        bool ok = sl_list_prepend(cx, &right, sl_list_items(*a), sl_length(*a));
+        return end_growing(cx, out, NULL, right, ok);
+    }
+    sl_value grown = begin_growing(out, a);
     bool ok = lists ? sl_list_extend(cx, &grown, sl_list_items(right), sl_length(right))
                     : sl_object_merge(cx, &grown, right);
     sl_release(cx, right);

@@ -7,7 +7,9 @@
  *    a collection amortised O(1) wherever it is kept, with no analysis of who else holds it.
  * 3. Everything in a container's storage is of lower height than the container, and shared storage
  *    takes only items that keep this true. So storage never reaches itself, and counts free all.
- * 4. A string of up to 15 bytes is always short and padded with zeros. */
+ * 4. A string of up to 15 bytes is always short and padded with zeros.
+ * 5. A list or string that a program grows at its front gets *backward* storage, which mirrors all
+ *    of this: it fills from its end, and a view sees its last items. */
 #ifndef SL_VALUE_REPR_H
 #define SL_VALUE_REPR_H
 
@@ -61,6 +63,7 @@ typedef enum sl_tag {
 enum {
     SL_SHORT_MAX = 15,
     SL_FLAG_ASCII = 0x100, /* of a long string */
+    SL_FLAG_BACKWARD = 0x200,
     SL_HEIGHT_SHIFT = 16,
     SL_HEIGHT_MAX = 0xFFFF, /* and anything higher */
     SL_LENGTH_SHIFT = 32,

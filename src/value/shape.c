@@ -44,8 +44,8 @@ static bool freeze_key(sl_ctx *cx, sl_value key, sl_value *out) {
     if (!copy)
         return false;
     *copy = (sl_string){1, length, length};
-    memcpy(copy->bytes, key.as.string->bytes, length);
-    *out = sl_tagged(key.head & ~(uint64_t)SL_TAG_COUNTED, (uintptr_t)copy);
+    memcpy(copy->bytes, sl_string_of(&key).bytes, length);
+    *out = sl_tagged(key.head & ~(uint64_t)(SL_TAG_COUNTED | SL_FLAG_BACKWARD), (uintptr_t)copy);
     return true;
 }
 

@@ -7,6 +7,7 @@ enum {
     DEAD_LIST = 1,
     DEAD_RECORD = 2,
     DEAD_DICT = 3,
+    DEAD_BACKWARD_LIST = 4,
     DEAD_SORT = 7
 };
 
@@ -26,9 +27,10 @@ static inline void bury(sl_ctx *cx, sl_value value, uintptr_t *dead) {
     } else if (tag == SL_TAG_WIDE) {
         sl_free(cx, value.as.wide, sizeof(sl_wide) + value.as.wide->length);
     } else {
-        uintptr_t sort = tag == SL_TAG_RECORD ? DEAD_RECORD
-                         : tag == SL_TAG_DICT ? DEAD_DICT
-                                              : DEAD_LIST;
+        uintptr_t sort = tag == SL_TAG_RECORD            ? DEAD_RECORD
+                         : tag == SL_TAG_DICT            ? DEAD_DICT
+                         : value.head & SL_FLAG_BACKWARD ? DEAD_BACKWARD_LIST
+                                                         : DEAD_LIST;
         ((sl_container_count *)value.as.pointer)->next_dead = *dead;
         *dead = value.as.bits | sort;
     }
@@ -48,9 +50,11 @@ void sl_free_storage(sl_ctx *cx, sl_value value) {
         value.as.bits = dead - sort;
         dead = ((sl_container_count *)value.as.pointer)->next_dead;
         size_t size;
-        if (sort == DEAD_LIST) {
-            drop(cx, value.as.list->items, value.as.list->used, &dead);
-            size = sl_list_size(value.as.list->capacity);
+        if (sort == DEAD_LIST || sort == DEAD_BACKWARD_LIST) {
+            const sl_list *list = value.as.list;
+            size_t first = sort == DEAD_LIST ? 0 : list->capacity - list->used;
+            drop(cx, list->items + first, list->used, &dead);
+            size = sl_list_size(list->capacity);
         } else if (sort == DEAD_RECORD) {
             drop(cx, value.as.record->values, value.as.record->shape->count, &dead);
             size = sl_record_size(value.as.record->shape->count);

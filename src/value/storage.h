@@ -18,7 +18,12 @@ static inline size_t sl_record_size(size_t count) {
 
 /* Whether the value's storage was made by a context like this one, so that its end may be used. */
 static inline bool sl_is_writable(const sl_ctx *cx, sl_value value) {
-    return (value.head & SL_TAG_COUNTED) == cx->counted;
+    return (value.head & (SL_TAG_COUNTED | SL_FLAG_BACKWARD)) == cx->counted;
+}
+
+/* Likewise for its front. */
+static inline bool sl_is_writable_backward(const sl_ctx *cx, sl_value value) {
+    return (value.head & (SL_TAG_COUNTED | SL_FLAG_BACKWARD)) == (cx->counted | SL_FLAG_BACKWARD);
 }
 
 static inline bool sl_is_unique(sl_value value) {

@@ -83,6 +83,10 @@ static sl_value join_short(sl_value left, sl_value right) {
                      left.as.bits | (uint64_t)(added >> 64));
 }
 
+static uint64_t joined_tag(sl_value a, sl_value b) {
+    return SL_TAG_LONG | (sl_string_is_ascii(a) && sl_string_is_ascii(b) ? SL_FLAG_ASCII : 0);
+}
+
 bool sl_string_append(sl_ctx *cx, sl_value *string, sl_value suffix) {
     enum {
         LEAST_CAPACITY = 64 - sizeof(sl_string)
@@ -114,8 +118,32 @@ bool sl_string_append(sl_ctx *cx, sl_value *string, sl_value suffix) {
     else
         memcpy(end, added.bytes, added.length);
     storage->used = (uint32_t)length;
-    bool is_ascii = sl_string_is_ascii(old) && sl_string_is_ascii(suffix);
-    *string = view(cx, SL_TAG_LONG | (is_ascii ? SL_FLAG_ASCII : 0), storage);
+    *string = view(cx, joined_tag(old, suffix), storage);
+    if (!in_place)
+        sl_release(cx, old);
+    return true;
+}
+
+bool sl_string_prepend(sl_ctx *cx, sl_value *string, sl_value prefix) {
+    sl_value old = *string;
+    sl_str end = sl_string_of(&old), added = sl_string_of(&prefix);
+    size_t length = added.length + end.length;
+    if (!sl_length_fits(cx, length) || !sl_spend_bytes(cx, added.length))
+        return false;
+
+    sl_string *storage = old.as.string;
+    bool is_longest = sl_is_writable_backward(cx, old) && storage->used == end.length;
+    bool in_place = is_longest && length <= storage->capacity;
+    if (!in_place) {
+        size_t capacity = is_longest ? sl_capacity_for(cx, length, 1) : length;
+        storage = sl_spend_bytes(cx, length) ? storage_new(cx, SL_STR(""), capacity) : NULL;
+        if (!storage)
+            return false;
+        memcpy(storage->bytes + capacity - end.length, end.bytes, end.length);
+    }
+    memcpy(storage->bytes + storage->capacity - length, added.bytes, added.length);
+    storage->used = (uint32_t)length;
+    *string = view(cx, joined_tag(old, prefix) | SL_FLAG_BACKWARD, storage);
     if (!in_place)
         sl_release(cx, old);
     return true;
@@ -159,9 +187,10 @@ static size_t walk_back(sl_str text, size_t offset, size_t distance) {
 static struct sl_text_cursor *cursor_on(sl_ctx *cx, sl_value string) {
     struct sl_text_cursor *cursor = &cx->cursor;
     size_t counted = sl_length(cursor->text);
-    if (cursor->text.as.string != string.as.string || counted > sl_length(string))
+    sl_str text = sl_string_of(&string);
+    if (counted == 0 || counted > text.length || sl_string_of(&cursor->text).bytes != text.bytes)
         counted = cursor->count = cursor->index = cursor->offset = 0;
-    sl_str rest = {string.as.string->bytes + counted, sl_length(string) - counted};
+    sl_str rest = {text.bytes + counted, text.length - counted};
     cursor->count += count_code_points(rest);
     cx->steps_left -= (int64_t)(rest.length / SL_BYTES_PER_STEP);
     sl_assign(cx, &cursor->text, sl_retain(string));

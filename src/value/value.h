@@ -148,6 +148,8 @@ static inline sl_str sl_string_of(const sl_value *value) {
     if ((value->head & (SL_TAG_LONG | SL_TAG_COUNTED)) != SL_TAG_SHORT) {
         text.bytes = value->as.string->bytes;
         text.length = sl_length(*value);
+        if (SL_UNLIKELY(value->head & SL_FLAG_BACKWARD))
+            text.bytes += value->as.string->capacity - text.length;
     }
     return text;
 }
@@ -195,6 +197,8 @@ bool sl_bytes_new(sl_ctx *cx, sl_str bytes, sl_value *out);
 
 /* Replaces *string by a longer one. *string stays valid on failure. */
 bool sl_string_append(sl_ctx *cx, sl_value *string, sl_value suffix);
+/* Likewise, for a *string that is not short. */
+bool sl_string_prepend(sl_ctx *cx, sl_value *string, sl_value prefix);
 
 static inline bool sl_string_is_ascii(sl_value string) {
     if (sl_is_short(string))
@@ -205,8 +209,7 @@ static inline bool sl_string_is_ascii(sl_value string) {
 static inline bool sl_string_equal(sl_value a, sl_value b) {
     if (sl_is_short(a) || sl_is_short(b))
         return a.head == b.head && a.as.bits == b.as.bits;
-    return sl_length(a) == sl_length(b) &&
-           memcmp(a.as.string->bytes, b.as.string->bytes, sl_length(a)) == 0;
+    return sl_str_equal(sl_string_of(&a), sl_string_of(&b));
 }
 
 static inline int sl_string_compare(sl_value a, sl_value b) {
@@ -223,6 +226,8 @@ size_t sl_string_offset(sl_ctx *cx, sl_value string, size_t index);
 sl_value sl_empty_list(void);
 
 static inline const sl_value *sl_list_items(sl_value list) {
+    if (SL_UNLIKELY(list.head & SL_FLAG_BACKWARD))
+        return list.as.list->items + list.as.list->capacity - sl_length(list);
     return list.as.list->items;
 }
 
@@ -238,6 +243,7 @@ bool sl_list_push(sl_ctx *cx, sl_value *list, sl_value item);
 /* Likewise for many items, which are borrowed, and which the caller keeps alive by a reference
  * other than *list. */
 bool sl_list_extend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t count);
+bool sl_list_prepend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t count);
 
 /* ---- Objects: records, whose keys are in a shape, and dictionaries. Keys are Strings. ---- */
 

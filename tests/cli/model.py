@@ -159,7 +159,8 @@ class Program:
         return f"s.{tool}({{ {fields}, v: {argument[0]} }}).v", evaluate
 
     def condition(self, scope, depth):
-        form = self.random.choice(["even", "even", "less", "not", "and", "or"][: 3 + 3 * (depth > 0)])
+        forms = ["even", "even", "less"] + ["not", "and", "or"] * (depth > 0)
+        form = self.random.choice(forms)
         if form == "even":
             return strict("{} % 2 == 0", lambda a: a % 2 == 0, self.expression(scope, depth))
         if form == "less":
@@ -248,8 +249,9 @@ class Program:
         def evaluate(env):
             value, visited = together(lambda: seed[1](env), lambda: items[1](env))
             for item in visited:
+                bound = {element: lambda i=item: i, accumulator: lambda v=value: v}
                 try:
-                    value = body[1](env | {element: lambda i=item: i, accumulator: lambda v=value: v})
+                    value = body[1](env | bound)
                 except Break as stop:
                     return stop.value
                 except Skip as skip:

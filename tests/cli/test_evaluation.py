@@ -48,7 +48,8 @@ class EvaluationTest(CommandCase):
                 expected = program.run()
             except Unspecified:
                 continue
-            reply = self.ask("tools/call", {"name": "compose", "arguments": {"program": program.source}})
+            arguments = {"program": program.source}
+            reply = self.ask("tools/call", {"name": "compose", "arguments": arguments})
             text, about = reply["content"][0]["text"], f"seed {program.seed}:{program.source}"
             if isinstance(expected, str):
                 self.assertIn(f"[{expected}]", text, about)
@@ -64,8 +65,8 @@ class EvaluationTest(CommandCase):
         calls = defaultdict(Counter)
         for line in self.log("s"):
             if line["event"] == "start":
-                given = line["arguments"]
-                key = line["tool"][2:], given["reply"], given["site"], tuple(given["at"]), given["v"]
+                tool, given = line["tool"].removeprefix("s."), line["arguments"]
+                key = tool, given["reply"], given["site"], tuple(given["at"]), given["v"]
                 calls[int(given["site"].split(".")[0])][key] += 1
         for made in calls.values():
             again = [key for key, count in made.items() if count > 1]

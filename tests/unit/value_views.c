@@ -110,10 +110,20 @@ static void every_version_of_a_list_or_string_keeps_its_items(void **state) {
         pick_versions(f, &from, &to);
         char letter = (char)('a' + below(f, 26));
         sl_value item = sl_short((sl_str){&letter, 1});
-        assert_true(sl_op_append(&f->cx, &lists[to], &lists[from], &item));
-        assert_true(sl_op_add(&f->cx, &strings[to], &strings[from], &item));
         memmove(models[to], models[from], sizeof models[0]);
-        models[to][strlen(models[to])] = letter;
+        if (round / 500 % 2 == (below(f, 100) == 0)) {
+            assert_true(sl_op_append(&f->cx, &lists[to], &lists[from], &item));
+            assert_true(sl_op_add(&f->cx, &strings[to], &strings[from], &item));
+            models[to][strlen(models[to])] = letter;
+        } else {
+            sl_value single;
+            assert_true(sl_list_take(&f->cx, &item, 1, &single));
+            assert_true(sl_op_add(&f->cx, &lists[to], &single, &lists[from]));
+            assert_true(sl_op_add(&f->cx, &strings[to], &item, &strings[from]));
+            sl_release(&f->cx, single);
+            memmove(models[to] + 1, models[to], ROUNDS);
+            models[to][0] = letter;
+        }
         for (size_t i = 0; (round < 40 || round % 100 == 0) && i < VERSIONS; i++) {
             assert_true(sl_str_equal(sl_string_of(&strings[i]), sl_str_of(models[i])));
             assert_int_equal(sl_length(lists[i]), strlen(models[i]));
