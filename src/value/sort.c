@@ -10,7 +10,8 @@ enum {
     INSERTION_MAX = 24,
     BUCKET_BITS_MAX = 10,
     BYTES_PER_DIGIT = 7,
-    STEPS_PER_DIGIT = 16
+    STEPS_PER_DIGIT = 16,
+    PREFETCH_DISTANCE = 16
 };
 
 typedef enum key_kind {
@@ -27,6 +28,7 @@ typedef struct entry {
 
 typedef struct sorter {
     const sl_value *keys;
+    size_t count;
     key_kind kind;
     uint64_t flip; /* all ones to descend */
     entry *entries, *scratch;
@@ -59,9 +61,24 @@ static uint64_t numeric_digit(sl_value key, size_t level) {
            SIGN_BIT;
 }
 
+/* Looks beyond the end of a run, since the next short run will probably want the same level.
+ * Unless it is inlined early, GCC finds that it has no effect and drops it. */
+__attribute__((always_inline)) static inline void prefetch_keys(const sorter *by, size_t at,
+                                                                size_t level) {
+    if (at + 2 * PREFETCH_DISTANCE >= by->count)
+        return;
+    __builtin_prefetch(&by->keys[by->entries[at + 2 * PREFETCH_DISTANCE].index]);
+    sl_value key = by->keys[by->entries[at + PREFETCH_DISTANCE].index];
+    if (!sl_is_short(key))
+        __builtin_prefetch(
+            (const void *)(uintptr_t)(key.as.bits + sl_string_size(level * BYTES_PER_DIGIT)));
+}
+
 static void read_digits(const sorter *by, entry *entries, size_t count, size_t level) {
     for (size_t i = 0; i < count; i++) {
         const sl_value *key = &by->keys[entries[i].index];
+        if (by->kind == STRING_KEYS)
+            prefetch_keys(by, (size_t)(entries - by->entries) + i, level);
         uint64_t digit;
         if (by->kind == STRING_KEYS)
             digit = string_digit(key, level);
@@ -165,8 +182,8 @@ static bool sort_runs(sl_ctx *cx, const sorter *by, size_t count) {
 }
 
 /* Lists the items that have a key, and after them the rest. Gives how many have one. */
-static size_t list_entries(sorter *by, size_t count) {
-    size_t keyed = 0;
+static size_t list_entries(sorter *by) {
+    size_t count = by->count, keyed = 0;
     for (uint32_t i = 0; i < count; i++) {
         sl_value key = by->keys[i];
         if (sl_is_null(key))
@@ -190,6 +207,8 @@ static bool gather(sl_ctx *cx, sl_value list, const entry *entries, sl_value *ou
     sl_list *sorted = out->as.list;
     /* Counting in the old order visits the items' storage roughly as it lies in memory. */
     for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count && (items[i].head & SL_TAG_COUNTED))
+            __builtin_prefetch(items[i + PREFETCH_DISTANCE].as.pointer);
         sl_retain(items[i]);
         sorted->items[i] = items[entries[i].index];
     }
@@ -204,12 +223,12 @@ bool sl_sort(sl_ctx *cx, sl_value list, const sl_value *keys, bool descending, s
         *out = sl_retain(list);
         return true;
     }
-    sorter by = {keys, INTEGER_KEYS, descending ? UINT64_MAX : 0};
+    sorter by = {keys, count, INTEGER_KEYS, descending ? UINT64_MAX : 0};
     by.entries = sl_spend(cx, 8 * count) ? sl_alloc(cx, size) : NULL;
     if (!by.entries)
         return false;
     by.scratch = sl_alloc(cx, size);
-    bool ok = by.scratch && sort_runs(cx, &by, list_entries(&by, count));
+    bool ok = by.scratch && sort_runs(cx, &by, list_entries(&by));
     if (by.scratch)
         sl_free(cx, by.scratch, size);
     ok = ok && gather(cx, list, by.entries, out);

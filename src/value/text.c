@@ -10,8 +10,7 @@
 
 enum {
     STEPS_PER_PART = 8,
-    STEPS_PER_MAPPED_BYTE = 16,
-    BYTES_PER_SEARCH_STEP = 2
+    STEPS_PER_MAPPED_BYTE = 4
 };
 
 /* ---- Building. ---- */
@@ -137,6 +136,7 @@ static bool map_ascii(sl_ctx *cx, sl_value string, unsigned first, sl_value *out
     return true;
 }
 
+/* Whether the nearest character towards `limit` that case does not ignore has case. */
 static bool is_cased_nearby(const uint8_t *at, const uint8_t *limit) {
     bool backwards = limit < at;
     while (at != limit) {
@@ -151,12 +151,19 @@ static bool is_cased_nearby(const uint8_t *at, const uint8_t *limit) {
     return false;
 }
 
-/* One character at a time, since sigma alone depends on its neighbours. Mapping whole texts with
- * libunistring is slower, and has another rule than Unicode's for a sigma next to an apostrophe. */
+/* Whether the character is one of those, or lies among those, that map to more than one. */
+static bool may_expand(ucs4_t point) {
+    return point == 0xDF || point == 0x130 || point == 0x149 || point == 0x1F0 || point == 0x390 ||
+           point == 0x3B0 || point == 0x587 || (point >= 0x1E96 && point <= 0x1E9A) ||
+           (point >= 0x1F50 && point <= 0x1FFC) || (point >= 0xFB00 && point <= 0xFB17);
+}
+
+/* One character at a time, which is several times faster than libunistring on whole texts. */
 static bool map_unicode(sl_ctx *cx, sl_str text, bool to_lower, sl_value *out) {
     enum {
         CAPITAL_SIGMA = 0x3A3,
-        MAPPED_MAX_BYTES = 16
+        FINAL_SIGMA = 0x3C2,
+        MAPPED_MAX_BYTES = 32
     };
     const uint8_t *start = (const uint8_t *)text.bytes, *end = start + text.length;
     sl_text_builder result;
@@ -166,18 +173,21 @@ static bool map_unicode(sl_ctx *cx, sl_str text, bool to_lower, sl_value *out) {
         ucs4_t point;
         next = at + u8_mbtouc_unsafe(&point, at, (size_t)(end - at));
         uint8_t room[MAPPED_MAX_BYTES];
-        sl_str mapped = {(const char *)room, sizeof room};
+        size_t length = sizeof room;
         if (point < 0x80) {
             room[0] = (uint8_t)(point ^ case_bits(point, to_lower ? 'A' : 'a'));
-            mapped.length = 1;
-        } else if (to_lower && point == CAPITAL_SIGMA) {
-            bool ends_word = is_cased_nearby(at, start) && !is_cased_nearby(next, end);
-            mapped = ends_word ? SL_STR("ς") : SL_STR("σ");
-        } else {
+            length = 1;
+        } else if (may_expand(point)) {
             (to_lower ? u8_tolower : u8_toupper)(at, (size_t)(next - at), NULL, NULL, room,
-                                                 &mapped.length);
+                                                 &length);
+        } else {
+            if (to_lower && point == CAPITAL_SIGMA && is_cased_nearby(at, start) &&
+                !is_cased_nearby(next, end))
+                point = FINAL_SIGMA;
+            length = (size_t)u8_uctomb(room, to_lower ? uc_tolower(point) : uc_toupper(point),
+                                       sizeof room);
         }
-        ok = sl_text_add(&result, mapped);
+        ok = sl_text_add(&result, (sl_str){(const char *)room, length});
     }
     return sl_text_end(&result, ok, out);
 }
@@ -204,8 +214,7 @@ static size_t find(sl_str text, size_t from, sl_str needle) {
 }
 
 static bool pay_for_search(sl_ctx *cx, sl_str text, sl_str needle) {
-    return needle.length == 1 ? sl_spend_bytes(cx, text.length)
-                              : sl_spend(cx, text.length / BYTES_PER_SEARCH_STEP);
+    return needle.length == 1 ? sl_spend_bytes(cx, text.length) : sl_spend(cx, text.length);
 }
 
 bool sl_text_split(sl_ctx *cx, sl_value string, sl_value separator, sl_value *out) {

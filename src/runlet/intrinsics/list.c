@@ -6,6 +6,8 @@
 
 enum {
     STEPS_PER_LOOKUP = 8,
+    PREFETCH_DISTANCE = 16,
+    CACHE_LINE_BYTES = 64,
     SHOWN_KEYS = 20,
     SHOWN_KEY_BYTES = 60
 };
@@ -122,6 +124,12 @@ static void hint_absent_path(sl_ctx *cx, sl_value path, sl_value dead_end) {
     sl_buf_free(&message);
 }
 
+/* Reading one field of each of many records otherwise waits mostly for memory. */
+__attribute__((always_inline)) static inline void prefetch_fields(sl_value object) {
+    for (size_t line = 0; line < 3; line++)
+        __builtin_prefetch((const void *)(uintptr_t)(object.as.bits + line * CACHE_LINE_BYTES));
+}
+
 /* Sets each of `keys` to what the same place in `from` has under `name`, or to null. If none has
  * it, this changes nothing and gives false. */
 static bool follow(sl_value *keys, const sl_value *from, size_t count, sl_value name) {
@@ -129,6 +137,8 @@ static bool follow(sl_value *keys, const sl_value *from, size_t count, sl_value 
     while (first < count && !(sl_is_object(from[first]) && sl_object_find(from[first], name)))
         first++;
     for (size_t i = 0; first < count && i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            prefetch_fields(from[i + PREFETCH_DISTANCE]);
         const sl_value *found = sl_is_object(from[i]) ? sl_object_find(from[i], name) : NULL;
         keys[i] = found ? *found : sl_null();
     }

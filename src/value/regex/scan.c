@@ -5,7 +5,8 @@ enum {
     STEPS_PER_RE2_SEARCH = 64,
     STEPS_TO_REFRESH = 2000,
     THREADS_PER_STEP = 4,
-    NEAR = 64, /* symbols */
+    STEPS_PER_GROUP = 4, /* for each symbol of a match: a DFA cannot find groups */
+    NEAR = 64,           /* symbols */
     FIRST_PROBE = 16
 };
 
@@ -116,6 +117,11 @@ static bool find_by_re2(sl_re_scan *scan, size_t from, size_t span_count) {
     scan->uses_re2 = true;
     scan->last_from = from;
     scan->failed = !paid || !run(scan, SL_RE_EXACT, from, end, span_count, &found);
+    if (found && !scan->failed && span_count > 1) {
+        sl_re_span match = scan->pattern->spans[0];
+        scan->failed =
+            !sl_spend(scan->cx, STEPS_PER_GROUP * span_count * (match.end - match.start));
+    }
     return found && !scan->failed;
 }
 
