@@ -40,7 +40,11 @@ before(async () => {
   const tools = { "everything.gzip-file-as-resource": { deny: true } };
   writeFileSync(config, JSON.stringify({ mcpServers, tools }));
   await client.connect(
-    new StdioClientTransport({ command: process.env.RUNLET, args: ["mcp", "--config", config] }),
+    new StdioClientTransport({
+      command: process.env.RUNLET,
+      args: ["mcp", "--config", config],
+      env: process.env, // the SDK would drop the sanitizers' options
+    }),
   );
 });
 
