@@ -32,6 +32,7 @@ else()
 endif()
 
 find_package(Threads REQUIRED)
+find_package(simdjson REQUIRED)
 find_library(LIBUV NAMES libuv_a.a libuv.a REQUIRED)
 find_library(RE2 NAMES libre2.a REQUIRED)
 find_library(DOUBLE_CONVERSION NAMES libdouble-conversion.a REQUIRED)
@@ -57,7 +58,10 @@ endfunction()
 
 sluice_layer(base unistring ${SODIUM})
 sluice_layer(os sl_base ${LIBUV} Threads::Threads ${CMAKE_DL_LIBS})
-sluice_layer(value sl_os simdjson nettle ${RE2} ${DOUBLE_CONVERSION} m)
+sluice_layer(value sl_os nettle ${RE2} ${DOUBLE_CONVERSION} m)
+# simdjson is loaded on first use.
+target_compile_definitions(sl_value PRIVATE
+                           SIMDJSON_SONAME="$<TARGET_SONAME_FILE_NAME:simdjson::simdjson>")
 sluice_layer(vm sl_value)
 sluice_layer(effect sl_vm)
 sluice_layer(wire sl_value)
@@ -70,6 +74,11 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)
   add_executable(runlet ${cli_sources})
   target_link_libraries(runlet PRIVATE sl_gateway ${allocator})
+  if(NOT SLUICE_SANITIZE)
+    # Loading and relocating the shared C++ library would add half to the time of a start.
+    target_link_options(runlet PRIVATE -static-libstdc++ -static-libgcc
+                        LINKER:--gc-sections,--exclude-libs,ALL)
+  endif()
 endif()
 
 # tests/unit/LAYER_TOPIC.c is a cmocka program that tests that layer.

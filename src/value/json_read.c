@@ -484,6 +484,9 @@ bool sl_json_read(sl_ctx *cx, sl_str text, unsigned flags, sl_value *out) {
     sl_json_parser *parser = parser_of(cx);
     if (!parser)
         return false;
+    if (!sl_json_index_prepare(parser->index, text.length))
+        return sl_fail(cx, SL_FAULT_SYSTEM,
+                       "cannot load " SIMDJSON_SONAME "; install the package libsimdjson-dev");
     bool ok = ((flags & SL_JSON_PADDED) && text.length > 0) || pad(cx, &parser->padded, &text);
     if (ok) {
         reader r = {.tokens = sl_json_tokens_of(cx, parser->index, text),

@@ -70,10 +70,10 @@ static size_t guess_window(const char *window, size_t rest) {
 /* The end of the string that opens at `at`, or else the place of a flaw and what that is. */
 static const char *check_string(const char *at, const char *end, const char **flaw) {
     const char *stop = sl_json_find_string_stop(at + 1, end);
-    size_t length = (size_t)(stop - at);
-    if (!sl_json_is_utf8(at, length)) {
+    const uint8_t *bad = u8_check((const uint8_t *)at, (size_t)(stop - at));
+    if (bad) {
         *flaw = "the string is not UTF-8";
-        return (const char *)u8_check((const uint8_t *)at, length);
+        return (const char *)bad;
     }
     if (stop == end) {
         *flaw = "the string is never closed";

@@ -328,8 +328,19 @@ static void stops_at_each_limit(void **state) {
     sl_release(&f->cx, expected);
 }
 
+/* A workspace indexes with simdjson only once it has read enough. */
+static int set_up_with_simdjson(void **state) {
+    set_up(state);
+    fixture *f = *state;
+    repeat(&f->text, " ", 1 << 16);
+    repeat(&f->text, "1", 1);
+    parsed(f, sl_buf_str(&f->text));
+    f->text.length = 0;
+    return 0;
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
+    struct CMUnitTest tests[] = {
         JSON_TEST(reads_valid_texts),
         JSON_TEST(tells_integers_from_numbers),
         JSON_TEST(names_the_cause_and_place),
@@ -346,5 +357,8 @@ int main(void) {
         JSON_TEST(no_prefix_of_a_list_is_valid),
         JSON_TEST(stops_at_each_limit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    for (size_t i = 0; i < SL_COUNT(tests); i++)
+        tests[i].setup_func = set_up_with_simdjson;
+    return failed + cmocka_run_group_tests(tests, NULL, NULL);
 }
