@@ -1,6 +1,5 @@
 #include "base/pages.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -9,11 +8,13 @@ enum {
 };
 
 void *sl_pages_alloc(size_t size) {
-    char *memory = malloc(size);
+    void *memory = NULL;
+    if (size < 2 * HUGE_PAGE_BYTES)
+        return malloc(size);
+    if (posix_memalign(&memory, HUGE_PAGE_BYTES, size) != 0)
+        return NULL;
 #ifdef MADV_HUGEPAGE
-    size_t lead = -(uintptr_t)memory % HUGE_PAGE_BYTES;
-    if (memory && size >= lead + HUGE_PAGE_BYTES)
-        (void)madvise(memory + lead, (size - lead) & -(size_t)HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    (void)madvise(memory, size & -(size_t)HUGE_PAGE_BYTES, MADV_HUGEPAGE);
 #endif
     return memory;
 }

@@ -33,7 +33,7 @@ static void on_run_end(sl_run *run, void *data) {
     sl_execution *execution = data;
     const sl_outcome *outcome = sl_run_outcome(run);
     execution->status = statuses[outcome->status];
-    execution->failure = (sl_failure){outcome->code, outcome->message, outcome->span};
+    execution->failure = (sl_ending){outcome->code, outcome->message, outcome->span};
     execution->has_ended = true;
     rl_report_hints(outcome, &execution->program->diags);
     announce_end(&execution->waiter.job);
@@ -41,7 +41,7 @@ static void on_run_end(sl_run *run, void *data) {
 
 static void set_failure(sl_execution *execution, const sl_error *error, sl_span span) {
     execution->failure =
-        (sl_failure){sl_str_of(rl_fault_code(error->fault)), sl_str_of(error->message), span};
+        (sl_ending){sl_str_of(rl_fault_code(error->fault)), sl_str_of(error->message), span};
 }
 
 /* ---- Checking and running. ---- */

@@ -29,10 +29,10 @@ typedef struct sl_execution_options {
     void (*on_end)(sl_execution *execution);
 } sl_execution_options;
 
-typedef struct sl_failure {
+typedef struct sl_ending {
     sl_str code, message;
     sl_span span; /* empty if it has no place */
-} sl_failure;
+} sl_ending;
 
 struct sl_execution {
     sl_host *host;
@@ -44,7 +44,7 @@ struct sl_execution {
     sl_status status;
     rl_program *program; /* its diagnostics are located; may be NULL if the status is error */
     sl_run *run;         /* NULL if none started */
-    sl_failure failure;  /* if failed or stopped */
+    sl_ending failure;  /* if failed or stopped */
     sl_error error;      /* if the status is error */
 };
 

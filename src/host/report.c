@@ -31,7 +31,7 @@ static bool has_failure(const sl_execution *execution) {
     return execution->status == SL_STATUS_FAILED || execution->status == SL_STATUS_STOPPED;
 }
 
-static bool has_place(const sl_failure *failure) {
+static bool has_place(const sl_ending *failure) {
     return failure->span.end > failure->span.start;
 }
 
@@ -99,7 +99,7 @@ static void add_diagnostics(sl_buf *out, const sl_diags *diags, sl_severity seve
 }
 
 /* `source` may be NULL if the failure has no place. */
-static void add_failure(sl_buf *out, const sl_failure *failure, const sl_source *source) {
+static void add_failure(sl_buf *out, const sl_ending *failure, const sl_source *source) {
     add_member(out, ",\"failure\":{\"code\":", failure->code);
     add_member(out, ",\"message\":", failure->message);
     if (has_place(failure))
@@ -135,7 +135,7 @@ static void open_envelope(sl_buf *out, sl_status status) {
 void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message) {
     open_envelope(out, status);
     if (code) {
-        add_failure(out, &(sl_failure){sl_str_of(code), sl_str_of(message)}, NULL);
+        add_failure(out, &(sl_ending){sl_str_of(code), sl_str_of(message)}, NULL);
         sl_buf_add_cstr(out, ",\"warnings\":[]");
     } else {
         add_member(out, ",\"error\":", sl_str_of(message));
@@ -181,7 +181,7 @@ static void render_diagnostics(sl_buf *out, const rl_program *program, sl_severi
 }
 
 static void render_failure(sl_buf *out, const sl_execution *execution, bool colour) {
-    const sl_failure *failure = &execution->failure;
+    const sl_ending *failure = &execution->failure;
     sl_buf code = {0}, message = {0};
     sl_write_summary(&code, failure->code, MESSAGE_SHOWN_BYTES);
     sl_write_printable(&message, sl_str_clip(failure->message, MESSAGE_SHOWN_BYTES));

@@ -86,7 +86,7 @@ bool sl_op_negate(sl_ctx *cx, sl_value *out, const sl_value *a) {
 bool sl_order_any(sl_ctx *cx, const sl_value *a, const sl_value *b, int *order) {
     if (sl_is_string(*a) && sl_is_string(*b)) {
         sl_str left = sl_string_of(a), right = sl_string_of(b);
-        *order = sl_str_compare(left, right);
+        *order = sl_string_compare(*a, *b);
         return sl_spend_bytes(cx, left.length < right.length ? left.length : right.length);
     }
     if (!sl_is_numeric(*a) || !sl_is_numeric(*b))

@@ -1,6 +1,7 @@
 /* object.c: Objects, whether they are stored as records or as dictionaries. */
 #include "value/dict.h"
 #include "value/shape.h"
+#include "value/sort.h"
 #include "value/storage.h"
 
 enum {
@@ -203,29 +204,25 @@ bool sl_object_merge(sl_ctx *cx, sl_value *object, sl_value right) {
     return ok;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return sl_string_compare(**(const sl_value *const *)a, **(const sl_value *const *)b);
-}
-
 bool sl_entries_open(sl_ctx *cx, sl_value object, sl_entries *out) {
     size_t count = sl_object_count(object);
     if (is_record(object)) {
         *out = (sl_entries){object.as.record->shape->keys, object.as.record->values, count, 0};
         return true;
     }
-    size_t size = count * (2 * sizeof(sl_value) + sizeof(sl_value *));
-    size_t comparisons = count * (size_t)(64 - __builtin_clzll(count | 1));
-    sl_value *keys = sl_spend(cx, SL_STEPS_PER_VISIT / 2 * comparisons) ? sl_alloc(cx, size) : NULL;
+    size_t size = 2 * count * sizeof(sl_value);
+    sl_value *keys = sl_spend(cx, SL_STEPS_PER_VISIT * count) ? sl_alloc(cx, size) : NULL;
     if (!keys)
         return false;
     sl_value *values = keys + count;
-    const sl_value **order = (const sl_value **)(values + count);
-    for (size_t i = 0, cursor = 0; i < count; i++)
-        sl_object_next(object, &cursor, &order[i]);
-    qsort(order, count, sizeof *order, compare_keys);
-    for (size_t i = 0; i < count; i++) {
-        keys[i] = order[i][0];
-        values[i] = order[i][1];
+    const sl_value *key, *value;
+    for (size_t i = 0, cursor = 0; (value = sl_object_next(object, &cursor, &key)); i++) {
+        keys[i] = *key;
+        values[i] = *value;
+    }
+    if (!sl_sort_pairs(cx, keys, values, count)) {
+        sl_free(cx, keys, size);
+        return false;
     }
     *out = (sl_entries){keys, values, count, size};
     return true;

@@ -214,8 +214,11 @@ static bool entries_as_list(sl_ctx *cx, const sl_entries *entries, sl_value *lis
 }
 
 bool sl_op_elements(sl_ctx *cx, sl_value *out, const sl_value *a) {
-    if (sl_is_list(*a))
+    if (sl_is_list(*a)) {
+        for (size_t i = 0; i < SL_PREFETCH_DISTANCE; i++)
+            sl_list_prefetch(*a, i);
         return sl_op_move(cx, out, a);
+    }
     if (!sl_is_object(*a))
         return sl_fail(cx, SL_FAULT_NOT_ITERABLE, "a loop needs a List or an Object, but got %s%s",
                        sl_describe(*a).text, sl_is_string(*a) ? index_advice(*a, *a) : "");

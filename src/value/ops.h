@@ -86,6 +86,10 @@ bool sl_op_append(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *
 bool sl_op_put(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *key,
                const sl_value *value);
 
+enum {
+    SL_PREFETCH_DISTANCE = 6 /* how many elements a loop looks ahead */
+};
+
 /* The List that a loop visits: a List itself, or an Object's { key, value } in key order. */
 bool sl_op_elements(sl_ctx *cx, sl_value *out, const sl_value *a);
 

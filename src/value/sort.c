@@ -217,21 +217,55 @@ static bool gather(sl_ctx *cx, sl_value list, const entry *entries, sl_value *ou
     return true;
 }
 
-bool sl_sort(sl_ctx *cx, sl_value list, const sl_value *keys, bool descending, sl_value *out) {
-    size_t count = sl_length(list), size = count * sizeof(entry);
-    if (count <= 1) {
-        *out = sl_retain(list);
-        return true;
-    }
+/* An entry for each key, in order; NULL on failure. The caller frees them. */
+static entry *sort_keys(sl_ctx *cx, const sl_value *keys, size_t count, bool descending) {
+    size_t size = count * sizeof(entry);
     sorter by = {keys, count, INTEGER_KEYS, descending ? UINT64_MAX : 0};
     by.entries = sl_spend(cx, 8 * count) ? sl_alloc(cx, size) : NULL;
     if (!by.entries)
-        return false;
+        return NULL;
     by.scratch = sl_alloc(cx, size);
     bool ok = by.scratch && sort_runs(cx, &by, list_entries(&by));
     if (by.scratch)
         sl_free(cx, by.scratch, size);
-    ok = ok && gather(cx, list, by.entries, out);
-    sl_free(cx, by.entries, size);
+    if (!ok)
+        sl_free(cx, by.entries, size);
+    return ok ? by.entries : NULL;
+}
+
+bool sl_sort(sl_ctx *cx, sl_value list, const sl_value *keys, bool descending, sl_value *out) {
+    size_t count = sl_length(list);
+    if (count <= 1) {
+        *out = sl_retain(list);
+        return true;
+    }
+    entry *entries = sort_keys(cx, keys, count, descending);
+    if (!entries)
+        return false;
+    bool ok = gather(cx, list, entries, out);
+    sl_free(cx, entries, count * sizeof(entry));
     return ok;
+}
+
+bool sl_sort_pairs(sl_ctx *cx, sl_value *keys, sl_value *values, size_t count) {
+    if (count <= 1)
+        return true;
+    entry *entries = sort_keys(cx, keys, count, false);
+    if (!entries)
+        return false;
+    /* Each cycle of the permutation is turned once. */
+    for (size_t start = 0; start < count; start++) {
+        sl_value key = keys[start], value = values[start];
+        size_t at = start;
+        for (size_t from; (from = entries[at].index) != start; at = from) {
+            keys[at] = keys[from];
+            values[at] = values[from];
+            entries[at].index = (uint32_t)at;
+        }
+        keys[at] = key;
+        values[at] = value;
+        entries[at].index = (uint32_t)at;
+    }
+    sl_free(cx, entries, count * sizeof(entry));
+    return true;
 }

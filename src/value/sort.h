@@ -8,4 +8,7 @@
  * either direction. Numerics are ordered exactly by value, and Strings by code point. */
 bool sl_sort(sl_ctx *cx, sl_value list, const sl_value *keys, bool descending, sl_value *out);
 
+/* Orders both arrays in place, by ascending key. */
+bool sl_sort_pairs(sl_ctx *cx, sl_value *keys, sl_value *values, size_t count);
+
 #endif

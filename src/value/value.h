@@ -213,6 +213,15 @@ static inline bool sl_string_equal(sl_value a, sl_value b) {
 }
 
 static inline int sl_string_compare(sl_value a, sl_value b) {
+    if (sl_is_short(a) && sl_is_short(b)) {
+        /* Padding sorts first, and between equal bytes the tag, which holds the length, decides. */
+        uint64_t left = __builtin_bswap64(a.head >> 8), right = __builtin_bswap64(b.head >> 8);
+        if (left == right) {
+            left = a.as.bits == b.as.bits ? a.head : __builtin_bswap64(a.as.bits);
+            right = a.as.bits == b.as.bits ? b.head : __builtin_bswap64(b.as.bits);
+        }
+        return (left > right) - (left < right);
+    }
     return sl_str_compare(sl_string_of(&a), sl_string_of(&b));
 }
 
@@ -229,6 +238,16 @@ static inline const sl_value *sl_list_items(sl_value list) {
     if (SL_UNLIKELY(list.head & SL_FLAG_BACKWARD))
         return list.as.list->items + list.as.list->capacity - sl_length(list);
     return list.as.list->items;
+}
+
+/* Asks for the storage of the item at `index`, if there is one, ahead of a loop's need for it. */
+static inline __attribute__((always_inline)) void sl_list_prefetch(sl_value list, size_t index) {
+    if (index < sl_length(list) && (sl_list_items(list)[index].head & SL_TAG_CONTAINER)) {
+        const char *storage = sl_list_items(list)[index].as.pointer;
+        __builtin_prefetch(storage);
+        __builtin_prefetch(storage + 64);
+        __builtin_prefetch(storage + 128);
+    }
 }
 
 /* An empty list with room for `capacity` pushes. */

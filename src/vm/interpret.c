@@ -180,6 +180,7 @@ op_NEXT : {
     uint64_t *visited = &REGISTER(at->b + SL_LOOP_VISITED)->as.bits;
     if (*visited == sl_length(list))
         STEP();
+    sl_list_prefetch(list, *visited + SL_PREFETCH_DISTANCE);
     sl_assign(cx, REGISTER(at->b + SL_LOOP_ELEMENT), sl_retain(sl_list_items(list)[(*visited)++]));
     cx->steps_left -= at->c;
     JUMP_OR_PAUSE(instructions + at->a);
