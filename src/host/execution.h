@@ -44,7 +44,7 @@ struct sl_execution {
     sl_status status;
     rl_program *program; /* its diagnostics are located; may be NULL if the status is error */
     sl_run *run;         /* NULL if none started */
-    sl_ending failure;  /* if failed or stopped */
+    sl_ending failure;   /* if failed or stopped */
     sl_error error;      /* if the status is error */
 };
 
