@@ -30,9 +30,18 @@ typedef enum sl_fault {
     SL_FAULT_TIME,
     SL_FAULT_ZERO_STEP,
     SL_FAULT_BAD_OUTPUT,
+    SL_FAULT_INVALID, /* outside data does not have its declared type */
+    SL_FAULT_REFUSED, /* by the broker */
+    SL_FAULT_ACTION,
+    SL_FAULT_BUDGET,
+    SL_FAULT_PROVIDER,
     /* These end a run. */
     SL_FAULT_LIMIT, /* also when the system has no more memory */
+    SL_FAULT_STATEMENT_LIMIT,
+    SL_FAULT_DEPTH_LIMIT,
+    SL_FAULT_DEADLINE,
     SL_FAULT_CANCELLED,
+    SL_FAULT_INTERNAL, /* a state that the checker should have ruled out */
     SL_FAULT_IN_DOUBT,
     /* These happen outside a run. */
     SL_FAULT_USAGE, /* a bad command line, file or config */

@@ -14,8 +14,9 @@
 
 typedef struct sl_limits {
     int64_t loop_concurrency, max_in_flight, max_steps, max_calls;
-    int64_t max_memory_bytes; /* at most SL_MEMORY_LIMIT_MAX */
-    int64_t deadline_ms;      /* 0 for none */
+    int64_t max_memory_bytes;          /* at most SL_MEMORY_LIMIT_MAX */
+    int64_t deadline_ms;               /* 0 for none */
+    int64_t max_statements, max_depth; /* for code that has functions */
 } sl_limits;
 
 /* Below this, a value's 32-bit count cannot overflow. */
@@ -66,6 +67,9 @@ typedef struct sl_run_options {
      * outlive the run; the array need not. */
     const sl_value *inputs;
     const struct sl_observer *observer; /* for code compiled to be observed; else NULL */
+    /* For the routines of a language's runtime: the machine's `watcher` and `data`. */
+    const struct sl_task_watcher *watcher;
+    void *machine_data;
     /* Called once, from the loop. It may free the run. */
     void (*on_end)(sl_run *run, void *data);
     void *data;
@@ -79,6 +83,13 @@ bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace,
 
 /* Ends the run with SL_FAULT_CANCELLED, as rule 3 allows. on_end still follows, from the loop. */
 void sl_run_cancel(sl_run *run);
+
+struct sl_routine_call;
+
+/* For a routine, which then waits: calls the tool, and wakes the task with its result or failure.
+ * Borrows the arguments. False is a fault. */
+bool sl_routine_send(struct sl_routine_call *call, sl_tool *tool, const sl_value *arguments,
+                     uint32_t count);
 
 /* These are for a run that has ended. Print the result in its context, so that its limits hold. */
 const sl_outcome *sl_run_outcome(const sl_run *run);

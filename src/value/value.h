@@ -277,6 +277,9 @@ const sl_value *sl_object_get(sl_value object, sl_str key);
  * and takes the value, even on failure. */
 bool sl_object_put(sl_ctx *cx, sl_value *object, sl_value key, sl_value value);
 
+/* Likewise, by one without `key`. */
+bool sl_object_remove(sl_ctx *cx, sl_value *object, sl_value key);
+
 /* Replaces *object by its merge with `right`, whose keys win. */
 bool sl_object_merge(sl_ctx *cx, sl_value *object, sl_value right);
 

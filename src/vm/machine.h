@@ -46,7 +46,21 @@ struct sl_task {
     sl_value received;
     sl_fan fan;
     sl_open_node *nodes;
+    uint32_t depth; /* of function calls */
+    uint32_t stage; /* of the routine that waits, which also owns `held` */
+    sl_value held;
+    void *data; /* the task watcher's */
 };
+
+/* How a language's runtime follows the tasks of a PARALLEL. */
+typedef struct sl_task_watcher {
+    /* Sets child->data. Children begin in the order of their `index`. False is a fault. */
+    bool (*begin)(sl_machine *machine, sl_task *parent, sl_task *child, uint32_t index);
+    /* However the child has ended, unless the whole machine is halted. */
+    void (*end)(sl_machine *machine, sl_task *parent, sl_task *child);
+    /* After all of them, even if there were none. */
+    void (*join)(sl_machine *machine, sl_task *parent);
+} sl_task_watcher;
 
 /* Each request is answered by sl_task_wake, during the call or later. False is a fault, recorded
  * in the machine's context, after which the task is not woken. */
@@ -67,6 +81,9 @@ typedef struct sl_field_cache {
 struct sl_machine {
     const sl_code *code;
     const sl_machine_host *host;
+    const sl_task_watcher *watcher;
+    void *data; /* the language's, for its routines; the first task starts with none */
+    int64_t max_statements, max_depth;
     int64_t loop_concurrency;
     int64_t pause_below; /* the machine returns to its host when fewer steps than this are left */
     sl_link ready, tasks, spare_tasks;
