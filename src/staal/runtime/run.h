@@ -1,0 +1,66 @@
+/* run.h: one execution of a Staal program's entry function.
+ * A run borrows the loop, the program and all that its options point to, until it is freed. */
+#ifndef SL_STAAL_RUNTIME_RUN_H
+#define SL_STAAL_RUNTIME_RUN_H
+
+#include "effect/log.h"
+#include "effect/run.h"
+#include "effect/services.h"
+#include "staal/program.h"
+
+enum {
+    ST_RUN_ID_LENGTH = 32
+};
+
+/* What one parameter of the entry is given. Its type says which members count. */
+typedef struct st_argument {
+    sl_value value; /* of data: frozen, and held as its type says; a default is not filled in */
+    sl_grant grant; /* of a capability, as are the next two */
+    sl_tool *tool;  /* performs its actions */
+    /* The tool takes the action's one record, as a tool of a server does. Otherwise it takes
+     * {capability, method, args, amount, target}, and gives {receipt}. */
+    bool tool_takes_record;
+    sl_str variable; /* of a Secret: the name under which it is among the run's `secrets` */
+} st_argument;
+
+typedef struct st_limits {
+    int64_t max_steps, max_depth, max_memory_bytes, default_max_tokens;
+    int64_t deadline_ms; /* 0 for none */
+} st_limits;
+
+typedef struct st_run st_run;
+
+typedef struct st_run_options {
+    const st_function *entry;
+    const st_argument *arguments; /* one for each of its parameters */
+    const sl_secrets *secrets;    /* may be NULL */
+    const sl_model_tools *model;  /* may be NULL */
+    const sl_console_tools *console;
+    st_limits limits;
+    sl_log *log;    /* may be NULL */
+    const char *id; /* ST_RUN_ID_LENGTH hex digits; NULL for a random one */
+    /* Called once, from the loop. It may free the run. */
+    void (*on_end)(st_run *run, void *data);
+    void *data;
+} st_run_options;
+
+/* Borrowed from the run. */
+typedef struct st_outcome {
+    sl_run_status status;
+    sl_str result;        /* if done: compact JSON, with no newline */
+    sl_str kind, message; /* otherwise; the message holds no secret */
+    sl_span span;         /* empty if the failure has no place */
+} st_outcome;
+
+/* The program has no errors. The run begins on the loop's next turn. */
+bool st_run_start(sl_error *error, sl_loop *loop, st_program *program,
+                  const st_run_options *options, st_run **out);
+
+/* Starts nothing new, and ends the run once no unsafe action is in flight. on_end still follows. */
+void st_run_cancel(st_run *run);
+
+/* Of a run that has ended. */
+const st_outcome *st_run_outcome(const st_run *run);
+void st_run_free(st_run *run);
+
+#endif
