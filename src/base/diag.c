@@ -1,11 +1,12 @@
 #include "base/diag.h"
 
-sl_diag *sl_diag_vadd(sl_diags *diags, const sl_diag_kind *kind, sl_span span, const char *format,
-                      va_list arguments) {
-    /* Counted first, so that an error lost for want of memory still makes the source invalid. */
-    diags->error_count += kind->severity == SL_SEVERITY_ERROR;
-    sl_diag *diag = SL_NEW(diags->arena, sl_diag);
-    const char *message = sl_arena_vprintf(diags->arena, format, arguments);
+#include <unistr.h>
+
+SL_PRINTF(4, 0)
+static sl_diag *new_diag(sl_arena *arena, const sl_diag_kind *kind, sl_span span,
+                         const char *format, va_list arguments) {
+    sl_diag *diag = SL_NEW(arena, sl_diag);
+    const char *message = sl_arena_vprintf(arena, format, arguments);
     if (!diag || !message)
         return NULL;
     *diag = (sl_diag){.code = kind->code,
@@ -13,7 +14,15 @@ sl_diag *sl_diag_vadd(sl_diags *diags, const sl_diag_kind *kind, sl_span span, c
                       .severity = kind->severity,
                       .span = span,
                       .message = message};
-    return SL_PUSH(diags->arena, &diags->list, diag) ? diag : NULL;
+    return diag;
+}
+
+sl_diag *sl_diag_vadd(sl_diags *diags, const sl_diag_kind *kind, sl_span span, const char *format,
+                      va_list arguments) {
+    /* Counted first, so that an error lost for want of memory still makes the source invalid. */
+    diags->error_count += kind->severity == SL_SEVERITY_ERROR;
+    sl_diag *diag = new_diag(diags->arena, kind, span, format, arguments);
+    return diag && SL_PUSH(diags->arena, &diags->list, diag) ? diag : NULL;
 }
 
 sl_diag *sl_diag_add(sl_diags *diags, const sl_diag_kind *kind, sl_span span, const char *format,
@@ -23,6 +32,16 @@ sl_diag *sl_diag_add(sl_diags *diags, const sl_diag_kind *kind, sl_span span, co
     sl_diag *diag = sl_diag_vadd(diags, kind, span, format, arguments);
     va_end(arguments);
     return diag;
+}
+
+void sl_diag_note(sl_diags *diags, sl_diag *diag, sl_span span, const char *format, ...) {
+    static const sl_diag_kind kind = {.severity = SL_SEVERITY_NOTE};
+    va_list arguments;
+    va_start(arguments, format);
+    sl_diag *note = diag ? new_diag(diags->arena, &kind, span, format, arguments) : NULL;
+    va_end(arguments);
+    if (note)
+        (void)SL_PUSH(diags->arena, &diag->notes, note);
 }
 
 void sl_diag_fix(sl_diags *diags, sl_diag *diag, sl_span span, sl_str replacement,
@@ -39,6 +58,31 @@ void sl_diag_candidate(sl_diags *diags, sl_diag *diag, sl_str name) {
     const char *copy = diag ? sl_arena_copy(diags->arena, name) : NULL;
     if (copy)
         (void)SL_PUSH(diags->arena, &diag->candidates, copy);
+}
+
+/* With a byte order mark, or starting with two ASCII characters. */
+static bool is_utf16(sl_str text) {
+    const char *bytes = text.bytes;
+    return sl_str_starts_with(text, SL_STR("\xFF\xFE")) ||
+           sl_str_starts_with(text, SL_STR("\xFE\xFF")) ||
+           (text.length >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] &&
+            !bytes[1] == !bytes[3]);
+}
+
+bool sl_diag_check_encoding(sl_diags *diags, const sl_diag_kind *kind, sl_str text, uint32_t base) {
+    if (is_utf16(text)) {
+        sl_diag_add(diags, kind, (sl_span){base, base},
+                    "the program is in UTF-16; save it as UTF-8");
+        return false;
+    }
+    const uint8_t *bytes = (const uint8_t *)text.bytes;
+    const uint8_t *bad = text.length > 0 ? u8_check(bytes, text.length) : NULL;
+    if (bad) {
+        uint32_t start = base + (uint32_t)(bad - bytes);
+        sl_diag_add(diags, kind, (sl_span){start, start + 1},
+                    "the byte 0x%02X is not valid UTF-8; save the program as UTF-8", *bad);
+    }
+    return !bad;
 }
 
 /* A merge sort, since qsort is not stable. `spare` has room for half of the list. */

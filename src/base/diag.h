@@ -8,7 +8,8 @@
 
 typedef enum sl_severity {
     SL_SEVERITY_ERROR,
-    SL_SEVERITY_WARNING
+    SL_SEVERITY_WARNING,
+    SL_SEVERITY_NOTE /* belongs to another diagnostic, and has no code */
 } sl_severity;
 
 /* One row of a language's table of codes. */
@@ -17,6 +18,9 @@ typedef struct sl_diag_kind {
     sl_severity severity;
     const char *title, *explanation;
 } sl_diag_kind;
+
+/* Ends an explanation with two programs. */
+#define SL_EXAMPLE(wrong, right) "\n\nWrong:\n" wrong "\n\nRight:\n" right
 
 /* An edit that a machine can apply. The fixes of one diagnostic are alternatives, best first. */
 typedef struct sl_fix {
@@ -32,6 +36,9 @@ typedef struct sl_diag {
     const char *message;  /* complete by itself: it gives the real type or the right spelling */
     SL_VEC(sl_fix) fixes;
     SL_VEC(const char *) candidates;
+    /* Other places that explain it. Each is located and rendered like any diagnostic, with the
+     * source that it lies in. */
+    SL_VEC(struct sl_diag *) notes;
 } sl_diag;
 
 /* Everything lives in the arena, whose `failed` tells whether any of it was lost. */
@@ -49,9 +56,14 @@ SL_PRINTF(4, 0)
 sl_diag *sl_diag_vadd(sl_diags *diags, const sl_diag_kind *kind, sl_span span, const char *format,
                       va_list arguments);
 /* These copy their texts. */
+SL_PRINTF(4, 5)
+void sl_diag_note(sl_diags *diags, sl_diag *diag, sl_span span, const char *format, ...);
 void sl_diag_fix(sl_diags *diags, sl_diag *diag, sl_span span, sl_str replacement,
                  const char *description);
 void sl_diag_candidate(sl_diags *diags, sl_diag *diag, sl_str name);
+
+/* Whether the text is UTF-8. If not, says what is wrong with it; `base` is added to the span. */
+bool sl_diag_check_encoding(sl_diags *diags, const sl_diag_kind *kind, sl_str text, uint32_t base);
 
 /* Into source order; stable. */
 void sl_diags_sort(sl_diags *diags);

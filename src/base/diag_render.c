@@ -134,19 +134,29 @@ static void add_fix(sl_buf *out, const sl_fix *fix, const palette *ink) {
 }
 
 void sl_diag_render(sl_buf *out, const sl_source *source, const sl_diag *diag, bool colour) {
-    bool is_error = diag->severity == SL_SEVERITY_ERROR;
+    static const struct {
+        const char *word, *colour;
+    } severities[] = {
+        [SL_SEVERITY_ERROR] = {"error", "\033[1;31m"},
+        [SL_SEVERITY_WARNING] = {"warning", "\033[1;33m"},
+        [SL_SEVERITY_NOTE] = {"note", "\033[1;36m"},
+    };
     palette ink = {"", "", "", ""};
     if (colour)
-        ink = (palette){is_error ? "\033[1;31m" : "\033[1;33m", "\033[1m", "\033[34m", "\033[0m"};
+        ink = (palette){severities[diag->severity].colour, "\033[1m", "\033[34m", "\033[0m"};
     sl_position position =
         diag->position.line ? diag->position : sl_source_position(source, diag->span.start);
 
     sl_buf_add_cstr(out, ink.strong);
     add_text(out, sl_str_of(source->name), "<U+000A>");
-    sl_buf_printf(out, ":%u:%u:%s %s%s[", position.line, position.column, ink.plain, ink.severity,
-                  is_error ? "error" : "warning");
-    add_text(out, sl_str_of(diag->code), "<U+000A>");
-    sl_buf_printf(out, "]:%s ", ink.plain);
+    sl_buf_printf(out, ":%u:%u:%s %s%s", position.line, position.column, ink.plain, ink.severity,
+                  severities[diag->severity].word);
+    if (diag->code) {
+        sl_buf_add_char(out, '[');
+        add_text(out, sl_str_of(diag->code), "<U+000A>");
+        sl_buf_add_char(out, ']');
+    }
+    sl_buf_printf(out, ":%s ", ink.plain);
     add_text(out, sl_str_of(diag->message), "\n    ");
     sl_buf_add_char(out, '\n');
     add_quote(out, source, diag->span, position.line, &ink);

@@ -1,18 +1,7 @@
 /* parse.c: runs the parser, and decides which of the mistakes that it found are reported. */
 #include "runlet/syntax/parse.h"
 
-#include <unistr.h>
-
 #include "runlet/syntax/parser.h"
-
-/* With a byte order mark, or starting with two ASCII characters. */
-static bool is_utf16(sl_str text) {
-    const char *bytes = text.bytes;
-    return sl_str_starts_with(text, SL_STR("\xFF\xFE")) ||
-           sl_str_starts_with(text, SL_STR("\xFE\xFF")) ||
-           (text.length >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] &&
-            !bytes[1] == !bytes[3]);
-}
 
 static bool check_text(sl_str text, sl_diags *diags) {
     if (text.length > RL_MAX_SOURCE_BYTES) {
@@ -22,18 +11,7 @@ static bool check_text(sl_str text, sl_diags *diags) {
                     text.length, RL_MAX_SOURCE_BYTES >> 20);
         return false;
     }
-    if (is_utf16(text)) {
-        sl_diag_add(diags, &RL1001, rl_point(0), "the program is in UTF-16; save it as UTF-8");
-        return false;
-    }
-    const uint8_t *bytes = (const uint8_t *)text.bytes;
-    const uint8_t *bad = text.length > 0 ? u8_check(bytes, text.length) : NULL;
-    if (bad) {
-        uint32_t offset = (uint32_t)(bad - bytes);
-        sl_diag_add(diags, &RL1001, (sl_span){offset, offset + 1},
-                    "the byte 0x%02X is not valid UTF-8; save the program as UTF-8", *bad);
-    }
-    return !bad;
+    return sl_diag_check_encoding(diags, &RL1001, text, 0);
 }
 
 static void pass_on(sl_diags *diags, const sl_diags *errors) {
