@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "vm/instructions.h"
+#include "vm/routine.h"
 
 enum {
     STEPS_PER_CALL = 200
@@ -291,35 +292,31 @@ bool sl_request_proceed(sl_request *request) {
     return true;
 }
 
-static bool convert_arguments(sl_request *request, const sl_operand *operands) {
+static bool convert_arguments(sl_request *request) {
     static const sl_node_site conversion = {SL_NODE_CONVERT, "convert", {0, 0}};
     sl_machine *machine = &request->run->machine;
     sl_task *task = request->task;
     const sl_signature *signature = &request->call.tool->signature;
     for (uint32_t i = 0; i < request->call.argument_count; i++) {
-        sl_value given = *sl_task_operand(machine, task, operands[i]),
-                 *sent = &request->arguments[i];
-        if (!sl_schema_convert(&machine->cx, signature->parameters[i], given, sent))
+        sl_value given = request->arguments[i], sent;
+        if (!sl_schema_convert(&machine->cx, signature->parameters[i], given, &sent))
             return false;
-        if (task->nodes && (sent->head != given.head || sent->as.bits != given.as.bits)) {
+        sl_assign(&machine->cx, &request->arguments[i], sent);
+        if (task->nodes && (sent.head != given.head || sent.as.bits != given.as.bits)) {
             sl_node_site site = conversion;
             site.span = request->site->span;
             if (!sl_node_open(&machine->graph, &task->nodes, &site, task->attempt.number, NULL))
                 return false;
-            sl_node_close(&machine->graph, &task->nodes, *sent);
+            sl_node_close(&machine->graph, &task->nodes, sent);
         }
     }
     return true;
 }
 
-static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
-                 const sl_operand *arguments, uint32_t count) {
-    sl_request *request = request_new(SL_CONTAINER_OF(machine, sl_run, machine), task, count);
-    if (!request)
-        return false;
+static bool begin(sl_request *request, const sl_call_site *site) {
     request->site = site;
     request->call.tool = site->target;
-    if (!convert_arguments(request, arguments))
+    if (!convert_arguments(request))
         return conclude(request, failure_from_fault(request));
     sl_value settled = {0};
     if (site->may_repeat && !sl_operation_recall(request, &settled))
@@ -328,6 +325,27 @@ static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
         return conclude(request, sl_retain(settled));
     show(request, SL_NODE_READY);
     return send_in_turn(request);
+}
+
+static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
+                 const sl_operand *arguments, uint32_t count) {
+    sl_request *request = request_new(SL_CONTAINER_OF(machine, sl_run, machine), task, count);
+    for (uint32_t i = 0; request && i < count; i++)
+        request->arguments[i] = sl_retain(*sl_task_operand(machine, task, arguments[i]));
+    return request && begin(request, site);
+}
+
+bool sl_routine_send(sl_routine_call *call, sl_tool *tool, const sl_value *arguments,
+                     uint32_t count) {
+    sl_run *run = SL_CONTAINER_OF(call->machine, sl_run, machine);
+    sl_request *request = request_new(run, call->task, count);
+    if (!request)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        request->arguments[i] = sl_retain(arguments[i]);
+    (void)sl_tool_signature(tool);
+    request->routine_site = (sl_call_site){.target = tool, .span = sl_machine_span(call->machine)};
+    return begin(request, &request->routine_site);
 }
 
 static bool back_off(sl_machine *machine, sl_task *task, int64_t retry_after_ms) {

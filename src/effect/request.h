@@ -32,6 +32,7 @@ typedef struct sl_request {
     sl_run *run;
     sl_task *task;
     const sl_call_site *site;
+    sl_call_site routine_site; /* `site`, for a routine's call */
     sl_request_state state;
     sl_link all;        /* in the run's requests */
     sl_turn turn;       /* its link is in a lane, the inbox or neither */

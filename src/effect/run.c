@@ -149,6 +149,9 @@ static bool may_go_on(const sl_run *run) {
 /* Runs tasks, and takes in an event whenever none can run, for one slice of steps. */
 static sl_machine_state advance(sl_run *run) {
     sl_machine *machine = &run->machine;
+    /* Code that counts statements is bounded by those; its steps only bound each operation. */
+    if (machine->code->largest_frame)
+        machine->cx.steps_left = SL_STEPS_PER_OPERATION_MAX;
     int64_t slice_end = machine->cx.steps_left - STEPS_PER_SLICE;
     machine->pause_below = slice_end > 0 ? slice_end : 0;
     sl_machine_state state = SL_MACHINE_WAITING;
@@ -197,6 +200,10 @@ bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace, const
     sl_ctx_limit(&machine->cx, limits->max_steps, limits->max_memory_bytes);
     machine->cx.on_hint = on_hint;
     machine->host = &sl_request_host;
+    machine->watcher = options->watcher;
+    machine->data = options->machine_data;
+    machine->max_statements = limits->max_statements;
+    machine->max_depth = limits->max_depth;
     machine->loop_concurrency = limits->loop_concurrency;
     if (options->observer)
         machine->graph.observer = *options->observer;

@@ -2,15 +2,19 @@
 #include "value/json.h"
 #include "value/storage.h"
 
-static bool copy_at(sl_ctx *cx, sl_value value, unsigned depth, sl_value *out);
+typedef struct walk {
+    unsigned depth;
+    bool keeps_frozen;
+} walk;
+
+static bool copy_at(sl_ctx *cx, sl_value value, walk at, sl_value *out);
 
 /* Gives a List of copies, which is how both lists and objects get theirs. */
-static bool copy_all(sl_ctx *cx, const sl_value *values, size_t count, unsigned depth,
-                     sl_value *out) {
+static bool copy_all(sl_ctx *cx, const sl_value *values, size_t count, walk at, sl_value *out) {
     sl_value list = {0}, item;
     bool ok = sl_list_new(cx, count, &list);
     for (size_t i = 0; ok && i < count; i++)
-        ok = copy_at(cx, values[i], depth, &item) && sl_list_push(cx, &list, item);
+        ok = copy_at(cx, values[i], at, &item) && sl_list_push(cx, &list, item);
     if (ok)
         *out = list;
     else
@@ -18,12 +22,12 @@ static bool copy_all(sl_ctx *cx, const sl_value *values, size_t count, unsigned 
     return ok;
 }
 
-static bool copy_object(sl_ctx *cx, sl_value object, unsigned depth, sl_value *out) {
+static bool copy_object(sl_ctx *cx, sl_value object, walk at, sl_value *out) {
     sl_entries entries = {0};
     sl_value keys = {0}, values = {0};
     bool ok = sl_entries_open(cx, object, &entries) &&
-              copy_all(cx, entries.keys, entries.count, depth, &keys) &&
-              copy_all(cx, entries.values, entries.count, depth, &values);
+              copy_all(cx, entries.keys, entries.count, at, &keys) &&
+              copy_all(cx, entries.values, entries.count, at, &values);
     for (size_t i = 0; ok && i < entries.count; i++)
         sl_retain(sl_list_items(values)[i]);
     ok = ok && sl_object_take(cx, sl_list_items(keys), sl_list_items(values), entries.count, out);
@@ -33,10 +37,15 @@ static bool copy_object(sl_ctx *cx, sl_value object, unsigned depth, sl_value *o
     return ok;
 }
 
-static bool copy_at(sl_ctx *cx, sl_value value, unsigned depth, sl_value *out) {
+static bool copy_at(sl_ctx *cx, sl_value value, walk at, sl_value *out) {
     if (!sl_spend(cx, SL_STEPS_PER_VISIT))
         return false;
-    if (sl_height(value) > 0 && depth == SL_JSON_WRITE_DEPTH)
+    if (at.keeps_frozen && !(value.head & SL_TAG_COUNTED)) {
+        *out = value;
+        return true;
+    }
+    walk inside = {at.depth + 1, at.keeps_frozen};
+    if (sl_height(value) > 0 && at.depth == SL_JSON_WRITE_DEPTH)
         return sl_fail(cx, SL_FAULT_NO_TEXT, "the value is nested more than %d deep",
                        SL_JSON_WRITE_DEPTH);
     switch (sl_tag_of(value)) {
@@ -48,10 +57,10 @@ static bool copy_at(sl_ctx *cx, sl_value value, unsigned depth, sl_value *out) {
         return sl_wide_new(cx, (sl_str){value.as.wide->digits, value.as.wide->length},
                            value.as.wide->number, out);
     case SL_TAG_LIST:
-        return copy_all(cx, sl_list_items(value), sl_length(value), depth + 1, out);
+        return copy_all(cx, sl_list_items(value), sl_length(value), inside, out);
     case SL_TAG_RECORD:
     case SL_TAG_DICT:
-        return copy_object(cx, value, depth + 1, out);
+        return copy_object(cx, value, inside, out);
     default:
         *out = value;
         return true;
@@ -59,5 +68,9 @@ static bool copy_at(sl_ctx *cx, sl_value value, unsigned depth, sl_value *out) {
 }
 
 bool sl_copy(sl_ctx *cx, sl_value value, sl_value *out) {
-    return copy_at(cx, value, 0, out);
+    return copy_at(cx, value, (walk){0, false}, out);
+}
+
+bool sl_copy_counted(sl_ctx *cx, sl_value value, sl_value *out) {
+    return copy_at(cx, value, (walk){0, true}, out);
 }

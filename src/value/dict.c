@@ -3,7 +3,7 @@
 #include "value/storage.h"
 
 enum {
-    SCANNED_CAPACITY = 16,
+    SCANNED_CAPACITY = 8,
     LEAST_CAPACITY = 4,
     STRETCH = 512, /* `much_older` leads out of an entry's stretch of the log */
     /* Superseded values stay alive in the log. Once the run has grown by this much for each entry,
@@ -27,22 +27,29 @@ static uint32_t *index_of(sl_dict *dict) {
     return (uint32_t *)(void *)(dict->entries + dict->capacity);
 }
 
-static uint32_t hash_of(sl_value view, const sl_key *key) {
-    sl_dict *dict = view.as.dict;
-    bool is_short = sl_is_short(key->value);
-    if (is_short && sl_key_matches(key, &dict->recent_key))
-        return dict->recent_hash;
-    uint32_t hash = (uint32_t)sl_hash(&dict->hash_key, key->text);
-    /* Other threads may be reading a frozen dictionary. */
-    if (is_short && (view.head & SL_TAG_COUNTED)) {
-        dict->recent_key = key->value;
-        dict->recent_hash = hash;
-    }
-    return hash;
+static inline uint32_t hash_of(const sl_dict *dict, const sl_key *key) {
+    if (SL_LIKELY(sl_is_short(key->value)))
+        return sl_hash_words(&dict->hash_key, key->value.head, key->value.as.bits);
+    return (uint32_t)sl_hash(&dict->hash_key, key->text);
+}
+
+static bool has_value(const sl_dict *dict, uint32_t at) {
+    return at != SL_NO_ENTRY && dict->entries[at].value.head != SL_TAG_UNSET;
+}
+
+size_t sl_dict_count(sl_value dict) {
+    const sl_dict *storage = dict.as.dict;
+    uint32_t length = (uint32_t)sl_length(dict), count = storage->key_count;
+    /* Each entry changes the count by at most one. Start from the nearer end of the log. */
+    bool from_start = length < storage->used - length;
+    uint32_t change = 0;
+    for (uint32_t at = from_start ? 0 : length; at < (from_start ? length : storage->used); at++)
+        change += (uint32_t)has_value(storage, at) - has_value(storage, storage->entries[at].older);
+    return from_start ? change : count - change;
 }
 
 /* The index's place for this key, which holds SL_NO_ENTRY if the key is new. */
-static uint32_t *probe(sl_dict *dict, const sl_key *key, uint32_t hash) {
+static inline uint32_t *probe(sl_dict *dict, const sl_key *key, uint32_t hash) {
     uint32_t *index = index_of(dict);
     for (uint32_t at = hash;; at++) {
         uint32_t *place = &index[at & dict->index_mask];
@@ -55,7 +62,7 @@ static uint32_t *probe(sl_dict *dict, const sl_key *key, uint32_t hash) {
 }
 
 /* The newest entry of this key that the view can see. */
-static uint32_t find_entry(sl_value view, const sl_key *key) {
+static inline uint32_t find_entry(sl_value view, const sl_key *key) {
     sl_dict *dict = view.as.dict;
     uint32_t length = (uint32_t)sl_length(view);
     if (!dict->index_mask) {
@@ -64,7 +71,7 @@ static uint32_t find_entry(sl_value view, const sl_key *key) {
                 return length;
         return SL_NO_ENTRY;
     }
-    uint32_t at = *probe(dict, key, hash_of(view, key));
+    uint32_t at = *probe(dict, key, hash_of(dict, key));
     while (at != SL_NO_ENTRY && at >= length) {
         const sl_dict_entry *entry = &dict->entries[at];
         at = at / STRETCH * STRETCH >= length ? entry->much_older : entry->older;
@@ -74,7 +81,7 @@ static uint32_t find_entry(sl_value view, const sl_key *key) {
 
 const sl_value *sl_dict_find(sl_value dict, const sl_key *key) {
     uint32_t at = find_entry(dict, key);
-    return at == SL_NO_ENTRY ? NULL : &dict.as.dict->entries[at].value;
+    return has_value(dict.as.dict, at) ? &dict.as.dict->entries[at].value : NULL;
 }
 
 /* Appends an entry to storage that has room. Takes its key and value. */
@@ -86,6 +93,7 @@ static void append(sl_dict *dict, sl_value key, sl_value value, uint32_t hash, u
             much_older = dict->entries[older].much_older;
     }
     dict->entries[at] = (sl_dict_entry){key, value, hash, SL_NO_ENTRY, older, much_older};
+    dict->key_count += (uint32_t)has_value(dict, at) - has_value(dict, older);
     if (dict->index_mask) {
         uint32_t *index = index_of(dict), place = hash;
         while (index[place & dict->index_mask] != older)
@@ -115,7 +123,7 @@ bool sl_dict_from(sl_ctx *cx, sl_value object, size_t extra, sl_value *out) {
         uint32_t hash = 0;
         if (places > 0)
             hash = has_hashes ? object.as.dict->entries[cursor - 1].hash
-                              : (uint32_t)sl_hash(&dict->hash_key, sl_string_of(key));
+                              : hash_of(dict, &(sl_key){*key, sl_string_of(key)});
         append(dict, sl_retain(*key), sl_retain(*value), hash, SL_NO_ENTRY);
     }
     *out = sl_container(cx, SL_TAG_DICT, sl_height(object), dict->used, dict);
@@ -136,26 +144,33 @@ static bool may_append(const sl_ctx *cx, sl_value view, unsigned height, bool su
            !(supersedes && may_hold_much_garbage(cx, dict));
 }
 
+static bool is_mostly_removed(const sl_dict *dict) {
+    return dict->used > SCANNED_CAPACITY && dict->key_count < dict->used / 4;
+}
+
 bool sl_dict_put(sl_ctx *cx, sl_value *dict, sl_value key, sl_value value) {
     sl_key wanted = {key, sl_string_of(&key)};
+    sl_dict *storage = dict->as.dict;
     unsigned height = sl_height_with(sl_height(*dict), value);
     uint32_t at = find_entry(*dict, &wanted);
-    if (at != SL_NO_ENTRY && sl_is_unique(*dict)) {
-        sl_assign(cx, &dict->as.dict->entries[at].value, value);
-        *dict = sl_container(cx, SL_TAG_DICT, height, sl_length(*dict), dict->as.dict);
+    bool shrinks = value.head == SL_TAG_UNSET && is_mostly_removed(storage);
+    if (at != SL_NO_ENTRY && sl_is_unique(*dict) && storage->used == sl_length(*dict) && !shrinks) {
+        storage->key_count += (uint32_t)(value.head != SL_TAG_UNSET) - has_value(storage, at);
+        sl_assign(cx, &storage->entries[at].value, value);
+        *dict = sl_container(cx, SL_TAG_DICT, height, storage->used, storage);
         return true;
     }
-    if (!may_append(cx, *dict, height, at != SL_NO_ENTRY)) {
-        sl_value larger;
-        if (!sl_dict_from(cx, *dict, sl_object_count(*dict) + LEAST_CAPACITY, &larger)) {
+    if (shrinks || !may_append(cx, *dict, height, at != SL_NO_ENTRY)) {
+        sl_value fresh;
+        if (!sl_dict_from(cx, *dict, sl_dict_count(*dict) + LEAST_CAPACITY, &fresh)) {
             sl_release(cx, value);
             return false;
         }
-        sl_assign(cx, dict, larger);
-        at = find_entry(*dict, &wanted);
+        sl_assign(cx, dict, fresh);
+        storage = fresh.as.dict;
+        at = find_entry(fresh, &wanted);
     }
-    sl_dict *storage = dict->as.dict;
-    append(storage, sl_retain(key), value, storage->index_mask ? hash_of(*dict, &wanted) : 0, at);
+    append(storage, sl_retain(key), value, storage->index_mask ? hash_of(storage, &wanted) : 0, at);
     *dict = sl_container(cx, SL_TAG_DICT, height, storage->used, storage);
     return true;
 }

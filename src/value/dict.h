@@ -1,7 +1,8 @@
 /* dict.h: objects whose keys come from data. Use them through value.h.
  * The storage is a log of entries and a hash index, and a value is a view of the log's start
  * (see repr.h). To replace a key in shared storage is to append an entry that supersedes the old
- * one for longer views only. Growing the storage leaves superseded entries behind. */
+ * one for longer views only; an entry with no value removes its key. Growing the storage leaves
+ * superseded entries behind. */
 #ifndef SL_VALUE_DICT_H
 #define SL_VALUE_DICT_H
 
@@ -19,9 +20,8 @@ typedef struct sl_dict_entry {
 typedef struct sl_dict {
     sl_container_count count;
     uint32_t used, capacity;
-    uint32_t index_mask;  /* 0 if the dictionary is small enough to scan */
-    uint32_t recent_hash; /* of recent_key: `k in d`, `d[k]` and a put of k hash once */
-    sl_value recent_key;
+    uint32_t index_mask;     /* 0 if the dictionary is small enough to scan */
+    uint32_t key_count;      /* of the longest view */
     int64_t most_bytes_left; /* in its context, at any replacement so far */
     sl_hash_key hash_key;
     sl_dict_entry entries[]; /* then the index: for each key, its newest entry */
@@ -46,7 +46,9 @@ const sl_value *sl_dict_find(sl_value dict, const sl_key *key);
 /* A dictionary with the entries of any object, and room for `extra` more. */
 bool sl_dict_from(sl_ctx *cx, sl_value object, size_t extra, sl_value *out);
 
-/* As sl_object_put. */
+size_t sl_dict_count(sl_value dict);
+
+/* As sl_object_put; but with no value, removes a key that the dictionary has. */
 bool sl_dict_put(sl_ctx *cx, sl_value *dict, sl_value key, sl_value value);
 
 /* Steps through any object's entries in no stated order, from *cursor = 0. Gives the next value
@@ -61,7 +63,7 @@ static inline const sl_value *sl_object_next(sl_value object, size_t *cursor,
             return &object.as.record->values[at];
         }
         const sl_dict_entry *entry = &object.as.dict->entries[at];
-        if (entry->newer >= length) {
+        if (entry->newer >= length && entry->value.head != SL_TAG_UNSET) {
             *key = &entry->key;
             return &entry->value;
         }

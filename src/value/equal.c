@@ -29,7 +29,7 @@ static verdict compare_outsides(sl_ctx *cx, sl_value a, sl_value b) {
     if (sl_is_numeric(a) && sl_is_numeric(b))
         return sl_numeric_compare(a, b) == 0 ? SAME : DIFFERENT;
     sl_kind kind = sl_kind_of(a);
-    if (kind != sl_kind_of(b))
+    if (kind != sl_kind_of(b) || sl_tag_of(a) == SL_TAG_MONEY)
         return DIFFERENT;
     if (kind == SL_STRING || kind == SL_BYTES) {
         sl_str left = sl_string_of(&a), right = sl_string_of(&b);
@@ -39,10 +39,7 @@ static verdict compare_outsides(sl_ctx *cx, sl_value a, sl_value b) {
     }
     if (kind == SL_LIST)
         return sl_length(a) == sl_length(b) ? LOOK_INSIDE : DIFFERENT;
-    if (kind != SL_OBJECT || (sl_length(a) == 0) != (sl_length(b) == 0))
-        return DIFFERENT;
-    cx->steps_left -= (int64_t)(sl_length(a) + sl_length(b));
-    return sl_object_count(a) == sl_object_count(b) ? LOOK_INSIDE : DIFFERENT;
+    return kind == SL_OBJECT && sl_object_count(a) == sl_object_count(b) ? LOOK_INSIDE : DIFFERENT;
 }
 
 static void close_stack(sl_ctx *cx, pairs *stack) {

@@ -20,13 +20,7 @@ sl_value sl_empty_object(void) {
 }
 
 size_t sl_object_count(sl_value object) {
-    if (is_record(object))
-        return sl_length(object);
-    size_t count = 0;
-    const sl_value *key;
-    for (size_t cursor = 0; sl_object_next(object, &cursor, &key);)
-        count++;
-    return count;
+    return is_record(object) ? sl_length(object) : sl_dict_count(object);
 }
 
 static const sl_value *record_find(const sl_record *record, const sl_key *key) {
@@ -90,6 +84,10 @@ bool sl_object_put(sl_ctx *cx, sl_value *object, sl_value key, sl_value value) {
         return sl_dict_put(cx, object, key, value);
     sl_release(cx, value);
     return false;
+}
+
+bool sl_object_remove(sl_ctx *cx, sl_value *object, sl_value key) {
+    return !sl_object_find(*object, key) || sl_object_put(cx, object, key, (sl_value){0});
 }
 
 /* Sorts the entries by insertion, which suits the few keys of a record. Gives how many differ;
@@ -210,6 +208,9 @@ bool sl_entries_open(sl_ctx *cx, sl_value object, sl_entries *out) {
         *out = (sl_entries){object.as.record->shape->keys, object.as.record->values, count, 0};
         return true;
     }
+    *out = (sl_entries){0};
+    if (count == 0)
+        return true;
     size_t size = 2 * count * sizeof(sl_value);
     sl_value *keys = sl_spend(cx, SL_STEPS_PER_VISIT * count) ? sl_alloc(cx, size) : NULL;
     if (!keys)

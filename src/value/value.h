@@ -89,6 +89,8 @@ static inline void sl_assign(sl_ctx *cx, sl_value *place, sl_value value) {
 
 /* A value of `cx` equal to one of any context. Nesting beyond 256 is SL_FAULT_NO_TEXT. */
 bool sl_copy(sl_ctx *cx, sl_value value, sl_value *out);
+/* Likewise, but its frozen parts are shared, so their contexts must outlive the copy. */
+bool sl_copy_counted(sl_ctx *cx, sl_value value, sl_value *out);
 
 /* ---- Scalars. Read them as value.as.integer, and a Boolean as value.as.bits. ---- */
 

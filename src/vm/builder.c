@@ -7,6 +7,7 @@ typedef enum role {
     VALUES,
     LABEL,
     DATA,
+    FRAME_SIZE,
     NUMBER
 } role;
 
@@ -33,7 +34,7 @@ bool sl_builder_open(sl_error *error, sl_builder *builder) {
 }
 
 uint32_t sl_emit(sl_builder *builder, sl_instruction instruction) {
-    sl_instruction_info info = {builder->span, builder->handler};
+    sl_instruction_info info = {builder->span, builder->statements, builder->handler};
     if (SL_PUSH(&builder->scratch, &builder->info, info))
         (void)SL_PUSH(&builder->scratch, &builder->instructions, instruction);
     return builder->instructions.count - 1;
@@ -82,6 +83,16 @@ uint32_t sl_pool(sl_builder *builder, const sl_operand *operands, size_t count) 
     return start;
 }
 
+void sl_close_frame(sl_builder *builder, uint32_t first, uint32_t frame_size) {
+    for (uint32_t i = first; i < builder->instructions.count; i++) {
+        sl_instruction *instruction = &builder->instructions.items[i];
+        if (roles[instruction->op].a == REGISTER && (instruction->a & SL_BEYOND_FRAME))
+            instruction->a += frame_size - SL_BEYOND_FRAME;
+        if (roles[instruction->op].b == FRAME_SIZE)
+            instruction->b = frame_size;
+    }
+}
+
 /* Drops the instructions that do nothing, and moves the labels to match. */
 static bool compact(sl_builder *builder) {
     uint32_t count = builder->instructions.count, kept = 0;
@@ -110,6 +121,8 @@ static void resolve_labels(sl_builder *builder) {
             instruction->a = labels[instruction->a];
         if (roles[instruction->op].b == LABEL)
             instruction->b = labels[instruction->b];
+        if (roles[instruction->op].c == LABEL)
+            instruction->c = labels[instruction->c];
     }
     for (uint32_t i = 0; i < builder->handlers.count; i++)
         builder->handlers.items[i]->target = labels[builder->handlers.items[i]->target];

@@ -10,7 +10,8 @@ typedef uint32_t sl_label;
 typedef struct sl_builder {
     sl_code *code;
     sl_arena scratch; /* freed when the code is finished; the front end may use it too */
-    sl_span span;     /* these two go with each instruction emitted */
+    sl_span span;     /* these three go with each instruction emitted */
+    uint32_t statements;
     const sl_handler *handler;
     bool failed;
     SL_VEC(sl_instruction) instructions;
@@ -43,6 +44,12 @@ sl_operand sl_constant_pointer(sl_builder *builder, const void *pointer);
 
 /* Copies operands to the pool, and gives where they start. */
 uint32_t sl_pool(sl_builder *builder, const sl_operand *operands, size_t count);
+
+/* Added to the offset of a register that lies beyond the frame, whose size is not yet known. */
+#define SL_BEYOND_FRAME 0x80000000U
+
+/* Puts that size into the instructions from number `first` on. */
+void sl_close_frame(sl_builder *builder, uint32_t first, uint32_t frame_size);
 
 /* A copy that lasts as long as the code; NULL when out of memory. */
 void *sl_keep(sl_builder *builder, const void *data, size_t size);

@@ -71,6 +71,7 @@ typedef struct sl_handler {
 
 typedef struct sl_instruction_info {
     sl_span span;
+    uint32_t statements;       /* begun, and not yet paid for if the instruction fails */
     const sl_handler *handler; /* NULL: a failure ends the task */
 } sl_instruction_info;
 
@@ -81,7 +82,9 @@ typedef struct sl_code {
     const sl_operand *operand_pool;
     uint32_t constant_count;
     uint32_t register_count, input_count; /* the inputs are the first registers */
-    sl_str source;                        /* borrowed; part of each operation's identity */
+    uint32_t
+        largest_frame; /* in bytes, with the arguments it passes; 0 if there are no functions */
+    sl_str source;     /* borrowed; part of each operation's identity */
     const char *(*fault_code)(sl_fault fault);
     sl_ctx frozen; /* owns all of the above */
 } sl_code;

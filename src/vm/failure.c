@@ -15,6 +15,7 @@ enum {
 enum {
     RETRYABLE = 1,
     UNCERTAIN = 2,
+    GRAVITY_SHIFT = 2,
     /* About what it takes to word a message and unwind. */
     STEPS_PER_FAILURE = 400
 };
@@ -26,7 +27,8 @@ static sl_value pack(uint32_t high, uint32_t low) {
 bool sl_failure_new(sl_ctx *cx, const sl_failure *failure, sl_value *out) {
     if (!sl_spend(cx, STEPS_PER_FAILURE))
         return false;
-    uint32_t flags = (failure->retryable ? RETRYABLE : 0) | (failure->uncertain ? UNCERTAIN : 0);
+    uint32_t flags = (failure->retryable ? RETRYABLE : 0) | (failure->uncertain ? UNCERTAIN : 0) |
+                     failure->gravity << GRAVITY_SHIFT;
     sl_value list, fields[FIELD_COUNT] = {
                        [CODE] = sl_retain(failure->code),
                        [MESSAGE] = sl_retain(failure->message),
@@ -61,7 +63,8 @@ sl_failure sl_failure_of(sl_value failure) {
                         .retryable = node_and_flags & RETRYABLE,
                         .uncertain = node_and_flags & UNCERTAIN,
                         .retry_after_ms = fields[RETRY_AFTER].as.integer,
-                        .node_id = (uint32_t)(node_and_flags >> 32)};
+                        .node_id = (uint32_t)(node_and_flags >> 32),
+                        .gravity = (uint32_t)node_and_flags >> GRAVITY_SHIFT};
 }
 
 #define KEY(literal) sl_short(SL_STR(literal))

@@ -6,14 +6,23 @@
 #include "base/source.h"
 #include "value/value.h"
 
+/* Only typed code has failures that nothing catches: they end a task and leave the others running.
+ */
+typedef enum sl_gravity {
+    SL_CATCHABLE,
+    SL_ENDS_TASK,
+    SL_OUTRANKS_ALL
+} sl_gravity;
+
 /* Borrows its values. */
 typedef struct sl_failure {
     sl_value code, message; /* Strings */
-    sl_value details;       /* an Object, or none */
+    sl_value details;       /* what the program attached, or none */
     sl_span span;
     bool retryable, uncertain;
     int64_t retry_after_ms;
     uint32_t node_id;
+    sl_gravity gravity;
 } sl_failure;
 
 static inline bool sl_is_failure(sl_value value) {

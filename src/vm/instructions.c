@@ -36,7 +36,7 @@ bool sl_do_list(sl_machine *machine, sl_task *task) {
     /* The room is there, so no push fails. */
     for (uint32_t i = 0; i < instruction->c; i++)
         sl_list_push(cx, &list, sl_retain(*sl_task_operand(machine, task, operands[i])));
-    return sl_give(cx, sl_register(task->frame, instruction->a), list);
+    return sl_give(cx, sl_task_register(task, instruction->a), list);
 }
 
 bool sl_call_converted(sl_ctx *cx, const sl_native *native, const sl_value *arguments, size_t count,
@@ -76,9 +76,16 @@ bool sl_do_fail(sl_machine *machine, sl_task *task, sl_value *out) {
 }
 
 bool sl_failure_from_fault(sl_machine *machine, const sl_task *task, sl_span span, sl_value *out) {
+    static const sl_gravity gravities[SL_FAULT_COUNT] = {
+        [SL_FAULT_STATEMENT_LIMIT] = SL_ENDS_TASK,
+        [SL_FAULT_DEPTH_LIMIT] = SL_ENDS_TASK,
+        [SL_FAULT_DEADLINE] = SL_ENDS_TASK,
+        [SL_FAULT_INTERNAL] = SL_OUTRANKS_ALL,
+    };
     const sl_error *error = &machine->cx.error;
-    sl_failure failure = {.span = span, .node_id = sl_node_id(task->nodes)};
-    return sl_fault_is_catchable(error->fault) &&
+    sl_failure failure = {
+        .span = span, .node_id = sl_node_id(task->nodes), .gravity = gravities[error->fault]};
+    return (sl_fault_is_catchable(error->fault) || failure.gravity != SL_CATCHABLE) &&
            sl_failure_from_text(&machine->cx, failure,
                                 sl_str_of(machine->code->fault_code(error->fault)),
                                 sl_str_of(error->message), out);

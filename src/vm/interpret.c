@@ -1,9 +1,10 @@
 /* interpret.c: the loop that runs instructions, by computed goto.
  * An instruction ends in one of five ways: STEP or JUMP_TO; `reschedule`, having put the task
  * wherever it waits; `fault`, with an error in the context; or `raise`, with a failure. */
-#include "value/ops.h"
+#include "value/typed.h"
 #include "vm/failure.h"
 #include "vm/instructions.h"
+#include "vm/typed.h"
 
 #define REGISTER(offset) ((sl_value *)(void *)(registers + (offset)))
 #define VALUE(operand)                                                                             \
@@ -34,6 +35,31 @@
         goto reschedule;                                                                           \
     } while (0)
 
+#define INTEGER(offset) (REGISTER(offset)->as.integer)
+#define PAY_AND_JUMP()                                                                             \
+    do {                                                                                           \
+        task->fuel -= (int16_t)at->x;                                                              \
+        JUMP_TO(instructions + at->a);                                                             \
+    } while (0)
+/* Comes before an instruction changes anything, since it may be run again. */
+#define PAY_AND_CHECK()                                                                            \
+    do {                                                                                           \
+        if (SL_UNLIKELY((task->fuel -= (int16_t)at->x) < 0))                                       \
+            goto refuel;                                                                           \
+    } while (0)
+#define ENTER(entry)                                                                               \
+    do {                                                                                           \
+        PAY_AND_CHECK();                                                                           \
+        if (SL_UNLIKELY(task->depth >= machine->max_depth ||                                       \
+                        registers + at->b > task->stack_limit))                                    \
+            goto deepen;                                                                           \
+        const sl_instruction *first = (entry);                                                     \
+        task->depth++;                                                                             \
+        task->registers = registers += at->b;                                                      \
+        REGISTER(0)->as.pointer = (void *)at;                                                      \
+        JUMP_TO(first);                                                                            \
+    } while (0)
+
 /* NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity) */
 sl_machine_state sl_machine_run(sl_machine *machine) {
     static const void *const entry_points[] = {
@@ -57,15 +83,31 @@ reschedule:
         return sl_spend(cx, 0) ? SL_MACHINE_PAUSED : SL_MACHINE_FAULTED;
     task = SL_CONTAINER_OF(machine->ready.next, sl_task, link);
     sl_link_remove(&task->link);
-    registers = (char *)task->frame->registers;
+    registers = task->registers;
     JUMP_TO(task->next);
+
+refuel:
+    REQUIRE(sl_task_refuel(machine, task, (int16_t)at->x));
+    task->next = at;
+    sl_task_run_first(machine, task);
+    goto reschedule;
+
+deepen:
+    REQUIRE(sl_task_deepen(machine, task));
+    registers = task->registers;
+    task->fuel += (int16_t)at->x;
+    JUMP_TO(at);
 
 fault:
     machine->at = at;
+    if (cx->steps_left < 0 && machine->code->largest_frame)
+        sl_fail_long_operation(cx);
     if (!sl_failure_from_fault(machine, task, sl_machine_span(machine), &failure))
         return SL_MACHINE_FAULTED;
 raise:
     machine->at = at;
+    if (!sl_pay_for_failure(machine, task, &failure))
+        return SL_MACHINE_FAULTED;
     sl_task_raise(machine, task, failure);
     goto reschedule;
 
@@ -90,6 +132,21 @@ raise:
             JUMP_TO(instructions + at->a);                                                         \
         STEP();                                                                                    \
     }
+#define SL_INTEGER_FORM(label, operation, right)                                                   \
+    label : {                                                                                      \
+        int64_t result;                                                                            \
+        REQUIRE(operation(cx, INTEGER(at->b), right, &result));                                    \
+        *REGISTER(at->a) = sl_integer(result);                                                     \
+        STEP();                                                                                    \
+    }
+#define SL_INTEGER(name, operation)                                                                \
+    SL_INTEGER_FORM(op_##name, operation, INTEGER(at->c))                                          \
+    SL_INTEGER_FORM(op_##name##_IMMEDIATE, operation, (int32_t)at->c)
+#define SL_RELATION(name, relation)                                                                \
+    op_##name : if (INTEGER(at->b) relation INTEGER(at->c)) PAY_AND_JUMP();                        \
+    STEP();                                                                                        \
+    op_##name##_IMMEDIATE : if (INTEGER(at->b) relation(int32_t) at->c) PAY_AND_JUMP();            \
+    STEP();
 #include "vm/opcodes.def"
 #undef SL_OPCODE
 
@@ -288,6 +345,7 @@ op_FINISH:
     goto reschedule;
 
 op_FAN_OUT:
+op_PARALLEL:
     REQUIRE(sl_task_fan_out(machine, task, at));
     goto reschedule;
 
@@ -304,6 +362,132 @@ op_RECEIVE:
         goto raise;
     sl_assign(cx, REGISTER(at->a), failure);
     STEP();
+
+    /* ---- Typed code. ---- */
+
+op_MAP_PUT:
+    REQUIRE(sl_op_map_put(cx, REGISTER(at->a), VALUE(at->b), VALUE(pool[at->c]),
+                          VALUE(pool[at->c + 1]), DATA(pool[at->c + 2])->as.bits));
+    STEP();
+
+op_LIST_PUSH:
+    REQUIRE(sl_op_list_push(cx, REGISTER(at->a), VALUE(at->b), VALUE(pool[at->c]),
+                            DATA(pool[at->c + 1])->as.bits));
+    STEP();
+
+op_COPY:
+    *REGISTER(at->a) = sl_tagged(VALUE(at->b)->head, VALUE(at->b)->as.bits);
+    STEP();
+
+op_PART:
+    sl_assign(cx, REGISTER(at->a), sl_retain(REGISTER(at->b)->as.list->items[at->c]));
+    STEP();
+
+op_PART_SCALAR : {
+    const sl_value *part = &REGISTER(at->b)->as.list->items[at->c];
+    *REGISTER(at->a) = sl_tagged(part->head, part->as.bits);
+    STEP();
+}
+
+op_BUILD : {
+    sl_value parts[SL_BUILD_MAX];
+    for (size_t i = 0; i < at->c; i++)
+        parts[i] = sl_retain(*VALUE(pool[at->b + i]));
+    REQUIRE(sl_op_build(cx, REGISTER(at->a), parts, at->c));
+    STEP();
+}
+
+op_BUILTIN : {
+    sl_value arguments[SL_BUILTIN_MAX_ARGUMENTS], result;
+    for (size_t i = 0; i < at->x; i++)
+        arguments[i] = *VALUE(pool[at->b + i]);
+    REQUIRE(((sl_native_function *)DATA(at->c)->as.pointer)(cx, arguments, at->x, &result));
+    sl_assign(cx, REGISTER(at->a), result);
+    JUMP_OR_PAUSE(at + 1);
+}
+
+op_ROUTINE:
+    machine->at = task->next = at;
+    switch (sl_do_routine(machine, task, &failure)) {
+    case SL_ROUTINE_FAULTS:
+        goto fault;
+    case SL_ROUTINE_WAITS:
+        goto reschedule;
+    default:
+        if (sl_is_failure(failure))
+            goto raise;
+        sl_assign(cx, REGISTER(at->a), failure);
+        JUMP_OR_PAUSE(at + 1);
+    }
+
+op_GO:
+    PAY_AND_JUMP();
+
+op_IF_NULL:
+    if (sl_is_null(*REGISTER(at->b)))
+        PAY_AND_JUMP();
+    STEP();
+
+op_IF_NOT_NULL:
+    if (!sl_is_null(*REGISTER(at->b)))
+        PAY_AND_JUMP();
+    STEP();
+
+op_PAY:
+    PAY_AND_CHECK();
+    JUMP_OR_PAUSE(at + 1);
+
+op_LOOP:
+    PAY_AND_CHECK();
+    JUMP_TO(instructions + at->a);
+
+op_REPEAT:
+    if (INTEGER(at->b) == 0)
+        STEP();
+    PAY_AND_CHECK();
+    REGISTER(at->b)->as.bits--;
+    JUMP_TO(instructions + at->a);
+
+op_EACH : {
+    sl_value list = *REGISTER(at->b + SL_LOOP_LIST);
+    uint64_t *visited = &REGISTER(at->b + SL_LOOP_VISITED)->as.bits;
+    if (*visited == sl_length(list))
+        STEP();
+    PAY_AND_CHECK();
+    sl_assign(cx, REGISTER(at->c), sl_retain(sl_list_items(list)[(*visited)++]));
+    JUMP_TO(instructions + at->a);
+}
+
+op_ENTER:
+    ENTER(instructions + at->c);
+
+op_APPLY:
+    ENTER(instructions + sl_first_integer(*REGISTER(at->c)));
+
+op_RETURN : {
+    sl_value result = sl_retain(*VALUE(at->a));
+    task->fuel -= (int16_t)at->x;
+    for (uint32_t i = 0; i < at->c; i++)
+        sl_assign(cx, REGISTER(pool[at->b + i]), (sl_value){0});
+    at = REGISTER(0)->as.pointer;
+    task->registers = registers -= at->b;
+    task->depth--;
+    sl_assign(cx, REGISTER(at->a), result);
+    STEP();
+}
+
+op_FUNCTION:
+    machine->at = at;
+    REQUIRE(sl_do_function(machine, task));
+    STEP();
+
+op_CAPTURES : {
+    const sl_instruction *call = REGISTER(0)->as.pointer;
+    sl_value function = *(sl_value *)(void *)(registers - call->b + call->c);
+    for (size_t i = 1; i < sl_length(function); i++)
+        REGISTER(at->a)[i - 1] = sl_retain(function.as.list->items[i]);
+    STEP();
+}
 
     /* ---- The graph. ---- */
 

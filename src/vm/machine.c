@@ -3,7 +3,8 @@
 #include "vm/task.h"
 
 enum {
-    STEPS_PER_TASK = 16
+    STEPS_PER_TASK = 16,
+    PARALLEL_TASKS = 16
 };
 
 static void release_all(sl_ctx *cx, const sl_value *values, size_t count) {
@@ -30,6 +31,28 @@ static void frame_free(sl_ctx *cx, sl_frame *frame) {
     sl_free(cx, frame, frame_size(frame->register_count));
 }
 
+static void stand_in(const sl_machine *machine, sl_task *task, sl_frame *frame, size_t offset) {
+    task->frame = frame;
+    task->registers = (char *)frame->registers + offset;
+    task->stack_limit =
+        (char *)(frame->registers + frame->register_count) - machine->code->largest_frame;
+}
+
+bool sl_task_grow_stack(sl_machine *machine, sl_task *task) {
+    sl_frame *old = task->frame;
+    sl_frame *frame = old->register_count < UINT32_MAX / 2
+                          ? frame_new(&machine->cx, old->outer, 2 * old->register_count)
+                          : NULL;
+    if (!frame)
+        return sl_fail_memory(&machine->cx);
+    memcpy(frame->registers, old->registers, old->register_count * sizeof(sl_value));
+    stand_in(machine, task, frame, (size_t)(task->registers - (char *)old->registers));
+    if (machine->frame == old)
+        machine->frame = frame;
+    sl_free(&machine->cx, old, frame_size(old->register_count));
+    return true;
+}
+
 static sl_task *task_new(sl_machine *machine, sl_frame *frame, const sl_instruction *entry,
                          sl_value *cell) {
     sl_task *task;
@@ -43,7 +66,7 @@ static sl_task *task_new(sl_machine *machine, sl_frame *frame, const sl_instruct
         sl_link_init(&task->waiters);
     }
     task->next = entry;
-    task->frame = frame;
+    stand_in(machine, task, frame, 0);
     task->cell = cell;
     task->driver = NULL;
     sl_link_insert(&machine->tasks, &task->all);
@@ -85,12 +108,30 @@ void sl_task_wake(sl_machine *machine, sl_task *task, sl_value answer) {
     sl_link_insert(&machine->ready, &task->link);
 }
 
+static sl_gravity gravity_of(sl_value failure) {
+    return sl_is_skip(failure) ? SL_CATCHABLE : sl_failure_of(failure).gravity;
+}
+
+/* Of failures equally grave, a loop reports the one of the lowest index. */
+static bool outranks(const sl_fan *fan, uint32_t index) {
+    if (fan->first_failed == fan->count)
+        return true;
+    sl_gravity own = gravity_of(fan->results[index]);
+    sl_gravity other = gravity_of(fan->results[fan->first_failed]);
+    return own != other ? own > other : index < fan->first_failed;
+}
+
 static void end_iteration(sl_machine *machine, sl_task *task, bool failed) {
     sl_task *driver = task->driver;
-    uint32_t index = (uint32_t)(task->cell - driver->fan.results);
-    if (failed && index < driver->fan.first_failed)
-        driver->fan.first_failed = index;
-    driver->fan.running--;
+    sl_fan *fan = &driver->fan;
+    uint32_t index = (uint32_t)(task->cell - fan->results);
+    if (failed && outranks(fan, index))
+        fan->first_failed = index;
+    fan->running--;
+    if (fan->is_parallel) {
+        fan->statements_spent += (driver->fuel + driver->reserve) - (task->fuel + task->reserve);
+        machine->watcher->end(machine, driver, task);
+    }
     if (sl_link_alone(&driver->link))
         sl_task_run_first(machine, driver);
 }
@@ -120,24 +161,41 @@ static void fail_nodes(sl_machine *machine, sl_task *task, uint32_t depth, sl_va
                    sl_string_of(&parts.message));
 }
 
-void sl_task_raise(sl_machine *machine, sl_task *task, sl_value failure) {
+/* Leaves the task's functions until one has a handler, or none is left. */
+static const sl_handler *find_handler(sl_machine *machine, sl_task *task) {
     const sl_code *code = machine->code;
-    const sl_handler *handler = code->info[machine->at - code->instructions].handler;
+    const sl_instruction *at = machine->at;
+    char *end = task->registers + code->largest_frame;
+    while (!code->info[at - code->instructions].handler &&
+           task->registers != (char *)task->frame->registers) {
+        at = sl_task_register(task, 0)->as.pointer;
+        for (; end > task->registers; end -= sizeof(sl_value))
+            sl_assign(&machine->cx, (sl_value *)(void *)end - 1, (sl_value){0});
+        task->registers -= at->b;
+        task->depth--;
+    }
+    return code->info[at - code->instructions].handler;
+}
+
+void sl_task_raise(sl_machine *machine, sl_task *task, sl_value failure) {
+    const sl_handler *handler =
+        gravity_of(failure) == SL_CATCHABLE ? find_handler(machine, task) : NULL;
     if (task->nodes)
         fail_nodes(machine, task, handler ? handler->open_nodes : 0, failure);
     if (!handler) {
         sl_task_finish(machine, task, failure);
         return;
     }
-    sl_assign(&machine->cx, sl_register(task->frame, handler->failure), failure);
-    task->next = code->instructions + handler->target;
+    sl_assign(&machine->cx, sl_task_register(task, handler->failure), failure);
+    task->next = machine->code->instructions + handler->target;
     sl_task_run_first(machine, task);
 }
 
 static bool start_iteration(sl_machine *machine, sl_task *driver, const sl_instruction *instruction,
                             sl_value element) {
     sl_fan *fan = &driver->fan;
-    sl_frame *frame = frame_new(&machine->cx, driver->frame, instruction->c);
+    sl_frame *frame = frame_new(&machine->cx, driver->frame,
+                                fan->is_parallel ? machine->code->register_count : instruction->c);
     if (!frame)
         return false;
     sl_value *cell = &fan->results[fan->started];
@@ -152,7 +210,14 @@ static bool start_iteration(sl_machine *machine, sl_task *driver, const sl_instr
     fan->running++;
     *sl_register(frame, SL_LOOP_VISITED) = sl_integer(++fan->started);
     *sl_register(frame, SL_LOOP_ELEMENT) = sl_retain(element);
-    return true;
+    if (!fan->is_parallel)
+        return true;
+    *sl_register(frame, SL_LOOP_LIST) = sl_retain(*sl_task_register(driver, instruction->c));
+    task->fuel = 0;
+    task->reserve = driver->fuel + driver->reserve;
+    task->depth = driver->depth;
+    task->data = NULL;
+    return machine->watcher->begin(machine, driver, task, fan->started - 1);
 }
 
 /* Gives the loop's list, or its first failure, and frees the rest. */
@@ -173,21 +238,27 @@ static bool gather(sl_ctx *cx, sl_fan *fan, sl_value *out) {
 }
 
 bool sl_task_fan_out(sl_machine *machine, sl_task *task, const sl_instruction *instruction) {
-    sl_value list = *sl_register(task->frame, instruction->b);
+    sl_value list = *sl_task_register(task, instruction->b);
     sl_fan *fan = &task->fan;
+    bool is_parallel = instruction->op == SL_OP_PARALLEL;
     uint32_t count = (uint32_t)sl_length(list);
     if (!fan->results && count > 0) {
         sl_value *results = sl_alloc(&machine->cx, count * sizeof(sl_value));
         if (!results)
             return false;
-        *fan = (sl_fan){.results = results, .count = count, .first_failed = count};
+        *fan = (sl_fan){
+            .results = results, .count = count, .first_failed = count, .is_parallel = is_parallel};
     }
     task->next = instruction;
-    if (fan->started < count && fan->first_failed == count &&
-        fan->running < machine->loop_concurrency)
+    if (fan->started < count && (is_parallel || fan->first_failed == count) &&
+        fan->running < (is_parallel ? PARALLEL_TASKS : machine->loop_concurrency))
         return start_iteration(machine, task, instruction, sl_list_items(list)[fan->started]);
     if (fan->running > 0)
         return true;
+    if (is_parallel) {
+        task->fuel -= fan->statements_spent;
+        machine->watcher->join(machine, task);
+    }
     task->next = instruction + 1;
     sl_task_run_first(machine, task);
     return gather(&machine->cx, fan, &task->received);
@@ -211,7 +282,11 @@ bool sl_machine_open(sl_machine *machine, const sl_code *code, const sl_value *i
         return false;
     for (uint32_t i = 0; i < code->input_count; i++)
         machine->frame->registers[i] = inputs[i];
-    return task_new(machine, machine->frame, code->instructions, &machine->result) != NULL;
+    sl_task *task = task_new(machine, machine->frame, code->instructions, &machine->result);
+    if (task)
+        task->reserve =
+            machine->max_statements < INT64_MAX / 2 ? machine->max_statements : INT64_MAX / 2;
+    return task != NULL;
 }
 
 void sl_machine_halt(sl_machine *machine) {
@@ -221,6 +296,7 @@ void sl_machine_halt(sl_machine *machine) {
         sl_task *task = SL_CONTAINER_OF(machine->tasks.previous, sl_task, all);
         sl_node_unwind(&machine->graph, &task->nodes, 0, SL_NODE_CANCELLED, SL_STR(""), SL_STR(""));
         sl_release(cx, task->received);
+        sl_release(cx, task->held);
         release_all(cx, task->fan.results, task->fan.started);
         fan_free(cx, &task->fan);
         task_free(machine, task);

@@ -32,6 +32,8 @@ typedef struct sl_fan {
     sl_value *results; /* NULL when there is no loop; a skipped element's stays empty */
     uint32_t count, started, running;
     uint32_t first_failed; /* `count` if none has */
+    bool is_parallel;
+    int64_t statements_spent; /* by the tasks of a PARALLEL */
 } sl_fan;
 
 struct sl_task {
@@ -40,6 +42,11 @@ struct sl_task {
     sl_link waiters; /* for this task's cell */
     const sl_instruction *next;
     sl_frame *frame;
+    char *registers;   /* in the frame, which for typed code is a stack of functions' frames */
+    char *stack_limit; /* the last place at which any function's frame fits */
+    /* Statements that typed code may still begin. It takes them from the reserve a little at a
+     * time, so that it comes up for air. */
+    int64_t fuel, reserve;
     sl_value *cell;
     sl_task *driver; /* of an iteration, which owns its frame */
     sl_attempt attempt;
@@ -96,6 +103,8 @@ struct sl_machine {
     sl_ctx cx;
 };
 
+#define SL_STEPS_PER_OPERATION_MAX 2000000000
+
 typedef enum sl_machine_state {
     SL_MACHINE_WAITING, /* for the host */
     SL_MACHINE_PAUSED,
@@ -122,7 +131,7 @@ static inline const sl_value *sl_task_operand(const sl_machine *machine, const s
                                               sl_operand operand) {
     const char *base = operand & SL_OPERAND_CONSTANT
                            ? (const char *)machine->code->constants - SL_OPERAND_CONSTANT
-                           : (const char *)task->frame->registers;
+                           : task->registers;
     return (const sl_value *)(const void *)(base + operand);
 }
 

@@ -8,6 +8,10 @@ static inline sl_value *sl_register(sl_frame *frame, sl_operand offset) {
     return (sl_value *)(void *)((char *)frame->registers + offset);
 }
 
+static inline sl_value *sl_task_register(const sl_task *task, sl_operand offset) {
+    return (sl_value *)(void *)(task->registers + offset);
+}
+
 static inline sl_frame *sl_frame_out(sl_frame *frame, unsigned levels) {
     while (levels-- > 0)
         frame = frame->outer;
@@ -32,8 +36,12 @@ void sl_task_finish(sl_machine *machine, sl_task *task, sl_value result);
 /* Takes the failure, raised at `machine->at`, to the task's handler or to its end. */
 void sl_task_raise(sl_machine *machine, sl_task *task, sl_value failure);
 
-/* Moves a concurrent loop on, given its FAN_OUT: starts an iteration, waits, or ends the loop. */
+/* Moves a concurrent loop on, given its FAN_OUT or PARALLEL: starts an iteration, waits, or ends
+ * the loop. */
 bool sl_task_fan_out(sl_machine *machine, sl_task *task, const sl_instruction *instruction);
+
+/* Doubles the stack of a task that runs typed code. */
+bool sl_task_grow_stack(sl_machine *machine, sl_task *task);
 
 static inline void sl_task_run_first(sl_machine *machine, sl_task *task) {
     sl_link_insert(machine->ready.next, &task->link);
