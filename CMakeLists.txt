@@ -71,16 +71,20 @@ sluice_layer(staal sl_effect)
 sluice_layer(host sl_runlet sl_staal sl_adapter)
 sluice_layer(gateway sl_host)
 
+# src/cli holds what the commands share, and a folder for each one's own verbs.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
-  add_executable(runlet ${cli_sources})
-  target_link_libraries(runlet PRIVATE sl_gateway ${allocator})
+add_library(sl_cli STATIC ${cli_sources})
+target_link_libraries(sl_cli PUBLIC sl_gateway)
+foreach(command runlet staalc)
+  file(GLOB verbs CONFIGURE_DEPENDS src/cli/${command}/*.c)
+  add_executable(${command} ${verbs})
+  target_link_libraries(${command} PRIVATE sl_cli ${allocator})
   if(NOT SLUICE_SANITIZE)
     # Loading and relocating the shared C++ library would add half to the time of a start.
-    target_link_options(runlet PRIVATE -static-libstdc++ -static-libgcc
+    target_link_options(${command} PRIVATE -static-libstdc++ -static-libgcc
                         LINKER:--gc-sections,--exclude-libs,ALL)
   endif()
-endif()
+endforeach()
 
 # tests/unit/LAYER_TOPIC.c is a cmocka program that tests that layer.
 enable_testing()

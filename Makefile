@@ -9,7 +9,7 @@ MAKEFLAGS += --no-print-directory
 all:
 	@scripts/install.sh build
 	cmake -S . -B build --log-level=WARNING
-	$(call BUILD,build) runlet
+	$(call BUILD,build) runlet staalc
 
 demo:
 	@scripts/install.sh build demo
@@ -19,9 +19,9 @@ demo:
 test:
 	@scripts/install.sh build test lint
 	cmake -S . -B build --log-level=WARNING -DSLUICE_WERROR=ON
-	$(call BUILD,build) runlet bench_programs
+	$(call BUILD,build) runlet staalc bench_programs
 	cmake -S . -B build/sanitize --log-level=WARNING -DSLUICE_WERROR=ON -DSLUICE_SANITIZE=ON
-	$(call BUILD,build/sanitize) runlet unit_tests
+	$(call BUILD,build/sanitize) runlet staalc unit_tests
 	python3 scripts/check.py tests lint
 
 lint:
@@ -33,7 +33,7 @@ lint:
 bench:
 	@scripts/install.sh build bench
 	cmake -S . -B build --log-level=WARNING
-	$(call BUILD,build) runlet bench_programs
+	$(call BUILD,build) runlet staalc bench_programs
 	python3 bench/run.py $(ARGS)
 
 clean:

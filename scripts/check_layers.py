@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parents[1] / "src"
-LAYERS = "base os value vm effect wire adapter runlet host gateway cli".split()
-# A language meets the adapters only in the tool interface of effect.
-KEPT_APART = {("runlet", "adapter")}
+LAYERS = "base os value vm effect wire adapter runlet staal host gateway cli".split()
+# A language meets the adapters only in the tool interface of effect, and never the other language.
+KEPT_APART = {("runlet", "adapter"), ("staal", "adapter"), ("staal", "runlet")}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 

@@ -27,7 +27,9 @@ int sl_console_refuse(sl_console *console, const sl_error *error) {
         sl_report_json_plain(out, SL_STATUS_ERROR, NULL, error->message);
         sl_buf_add_char(out, '\n');
     } else {
-        sl_report_error_text(out, error);
+        sl_buf_add_cstr(out, console->error_prefix);
+        sl_write_printable(out, sl_str_of(error->message));
+        sl_buf_add_char(out, '\n');
     }
     return sl_status_exit_code(SL_STATUS_ERROR);
 }
@@ -58,16 +60,23 @@ static int write_output(sl_buf *out) {
     return out->failed ? ENOMEM : write_all(STDOUT_FILENO, sl_buf_str(out));
 }
 
-int sl_console_finish(sl_console *console, int exit_code) {
+void sl_console_flush(sl_console *console) {
     (void)write_all(STDERR_FILENO, sl_buf_str(&console->err));
-    int problem = write_output(&console->out);
+    if (console->output_problem == 0)
+        console->output_problem = write_output(&console->out);
+    console->out.length = console->err.length = 0;
+}
+
+int sl_console_finish(sl_console *console, int exit_code) {
+    sl_console_flush(console);
+    int problem = console->output_problem;
     sl_buf_free(&console->out);
     sl_buf_free(&console->err);
     if (problem == 0)
         return exit_code;
     sl_error error;
-    sl_error_set(&error, SL_FAULT_SYSTEM, "error: cannot write to standard output: %s",
-                 strerror(problem));
+    sl_error_set(&error, SL_FAULT_SYSTEM, "%scannot write to standard output: %s",
+                 console->error_prefix, strerror(problem));
     sl_console_log(sl_str_of(error.message));
     /* Not the code for a bad file, which would say that nothing ran. */
     return exit_code != 0 ? exit_code : sl_status_exit_code(SL_STATUS_FAILED);

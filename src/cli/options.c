@@ -4,24 +4,10 @@
 
 #include "base/nearest.h"
 
-typedef struct option_row {
-    sl_option option;
-    const char *name;
-    const char *value; /* what its value is called; NULL if it takes none */
-    bool may_repeat;
-    const char *summary;
-} option_row;
-
-static const option_row option_rows[] = {
-    {SL_OPTION_CONFIG, "--config", "FILE", false,
-     "The config; by default ~/.config/sluice/config.json"},
-    {SL_OPTION_SERVERS, "--servers", "FILE", true, "Add the servers of another MCP client's file"},
-    {SL_OPTION_INPUT, "--input", "NAME=JSON", true, "Give the program an input"},
-    {SL_OPTION_HEAL, "--heal", NULL, false, "Repair a missing return, binding or line break"},
-    {SL_OPTION_FORMAT, "--format", "json|toon", false, "How to print the result"},
-    {SL_OPTION_JSON, "--json", NULL, false, "Print the outcome as one JSON object"},
+static const sl_option_row general_rows[] = {
     {SL_OPTION_HELP, "--help", NULL, false, "Show this text"},
-    {SL_OPTION_VERSION, "--version", NULL, false, "Show the version"}};
+    {SL_OPTION_VERSION, "--version", NULL, false, "Show the version"},
+    {0}};
 
 enum {
     GENERAL_OPTIONS = SL_OPTION_HELP | SL_OPTION_VERSION,
@@ -41,6 +27,15 @@ static bool store_value(sl_error *error, sl_option option, const char *value, sl
     case SL_OPTION_CONFIG:
         out->config_path = value;
         return true;
+    case SL_OPTION_LOG:
+        out->log_path = value;
+        return true;
+    case SL_OPTION_ENTRY:
+        out->entry = value;
+        return true;
+    case SL_OPTION_ENGINE:
+        out->engine = value;
+        return true;
     case SL_OPTION_SERVERS:
         return SL_PUSH(&out->arena, &out->server_paths, value) || sl_error_no_memory(error);
     case SL_OPTION_INPUT:
@@ -53,15 +48,18 @@ static bool store_value(sl_error *error, sl_option option, const char *value, sl
     }
 }
 
-static const option_row *find_option(sl_error *error, sl_str name) {
+static const sl_option_row *find_option(sl_error *error, const sl_cli *cli, sl_str name) {
     if (sl_str_equal(name, SL_STR("-h")))
         name = SL_STR("--help");
-    for (size_t i = 0; i < SL_COUNT(option_rows); i++)
-        if (sl_str_equal(name, sl_str_of(option_rows[i].name)))
-            return &option_rows[i];
+    const sl_option_row *tables[] = {cli->options, general_rows};
     sl_nearest nearest = {.wanted = name};
-    for (size_t i = 0; i < SL_COUNT(option_rows); i++)
-        sl_nearest_offer(&nearest, sl_str_of(option_rows[i].name));
+    for (size_t i = 0; i < SL_COUNT(tables); i++) {
+        for (const sl_option_row *row = tables[i]; row->name; row++) {
+            if (sl_str_equal(name, sl_str_of(row->name)))
+                return row;
+            sl_nearest_offer(&nearest, sl_str_of(row->name));
+        }
+    }
     refuse_unknown(error, "option", &nearest);
     return NULL;
 }
@@ -70,7 +68,7 @@ static const option_row *find_option(sl_error *error, sl_str name) {
 static bool read_option(sl_error *error, char *const **word, sl_options *out) {
     sl_str name = {**word, strcspn(**word, "=")};
     const char *value = name.bytes[name.length] ? name.bytes + name.length + 1 : NULL;
-    const option_row *row = find_option(error, name);
+    const sl_option_row *row = find_option(error, out->cli, name);
     if (!row)
         return false;
     bool is_repeat = out->given & row->option;
@@ -87,49 +85,53 @@ static bool read_option(sl_error *error, char *const **word, sl_options *out) {
     return store_value(error, row->option, value, out);
 }
 
-/* A first word that is no command is the first command's file, unless it cannot be one. */
-static bool read_command(sl_error *error, const sl_command *commands, const char *word,
-                         sl_options *out) {
+static bool read_operand(sl_error *error, const char *word, sl_options *out) {
+    const sl_command *command = out->command;
+    if ((out->operand && !command->operand_may_repeat) || !command->operand)
+        return sl_error_set(error, SL_FAULT_USAGE, "unexpected argument %s: %s takes %s %s", word,
+                            command->name, command->operand ? "one" : "only",
+                            command->operand ? command->operand : "options");
+    if (!out->operand)
+        out->operand = word;
+    return SL_PUSH(&out->arena, &out->operands, word) || sl_error_no_memory(error);
+}
+
+static const char *first_word_name(const sl_cli *cli) {
+    return cli->first_command_is_implied ? "command or file" : "command";
+}
+
+/* A first word that is no command is the implied command's file, unless it cannot be one. */
+static bool read_command(sl_error *error, const char *word, sl_options *out) {
+    const sl_command *commands = out->cli->commands;
     for (out->command = commands; out->command->name; out->command++)
         if (strcmp(word, out->command->name) == 0)
             return true;
     out->command = commands;
-    out->operand = word;
-    if (strpbrk(word, "./-") || access(word, F_OK) == 0)
-        return true;
+    if (out->cli->first_command_is_implied && (strpbrk(word, "./-") || access(word, F_OK) == 0))
+        return read_operand(error, word, out);
     sl_nearest nearest = {.wanted = sl_str_of(word)};
     for (const sl_command *command = commands; command->name; command++)
         sl_nearest_offer(&nearest, sl_str_of(command->name));
-    return refuse_unknown(error, "command or file", &nearest);
-}
-
-static bool read_operand(sl_error *error, const char *word, sl_options *out) {
-    const sl_command *command = out->command;
-    if (out->operand || !command->operand)
-        return sl_error_set(error, SL_FAULT_USAGE, "unexpected argument %s: %s takes %s %s", word,
-                            command->name, command->operand ? "one" : "only",
-                            command->operand ? command->operand : "options");
-    out->operand = word;
-    return true;
+    return refuse_unknown(error, first_word_name(out->cli), &nearest);
 }
 
 static bool check_complete(sl_error *error, const sl_options *options) {
     const sl_command *command = options->command;
     if (!command)
-        return sl_error_set(error, SL_FAULT_USAGE, "no command or file was given; see --help");
-    for (size_t i = 0; i < SL_COUNT(option_rows); i++)
-        if (options->given & ~command->options & option_rows[i].option)
+        return sl_error_set(error, SL_FAULT_USAGE, "no %s was given; see --help",
+                            first_word_name(options->cli));
+    for (const sl_option_row *row = options->cli->options; row->name; row++)
+        if (options->given & ~command->options & row->option)
             return sl_error_set(error, SL_FAULT_USAGE, "%s does not take %s", command->name,
-                                option_rows[i].name);
+                                row->name);
     if (command->operand && !command->operand_is_optional && !options->operand)
         return sl_error_set(error, SL_FAULT_USAGE, "%s needs a %s", command->name,
                             command->operand);
     return true;
 }
 
-bool sl_options_read(sl_error *error, const sl_command *commands, char *const *words,
-                     sl_options *out) {
-    *out = (sl_options){0};
+bool sl_options_read(sl_error *error, const sl_cli *cli, char *const *words, sl_options *out) {
+    *out = (sl_options){.cli = cli};
     /* Reading goes on after a mistake, to find --json, and the first one is reported. */
     sl_error later;
     bool ok = true, options_ended = false;
@@ -140,34 +142,44 @@ bool sl_options_read(sl_error *error, const sl_command *commands, char *const *w
         else if (!options_ended && (*word)[0] == '-' && (*word)[1])
             ok &= read_option(first, &word, out);
         else if (!out->command)
-            ok &= read_command(first, commands, *word, out);
+            ok &= read_command(first, *word, out);
         else
             ok &= read_operand(first, *word, out);
     }
     return (out->given & GENERAL_OPTIONS) || (ok && check_complete(error, out));
 }
 
-static void write_row(sl_buf *out, const char *name, const char *value, bool is_optional,
+static void write_row(sl_buf *out, const char *name, const char *format, const char *value,
                       const char *summary) {
     size_t start = out->length;
-    sl_buf_printf(out, is_optional ? "  %s [%s]" : "  %s %s", name, value ? value : "");
+    sl_buf_printf(out, "  %s ", name);
+    sl_buf_printf(out, format, value ? value : "");
     sl_buf_printf(out, "%*s%s", USAGE_COLUMN - (int)(out->length - start), "", summary);
 }
 
-void sl_write_usage(sl_buf *out, const char *program, const sl_command *commands) {
-    sl_buf_printf(out, "Usage: %s COMMAND [OPTION]...\n       %s %s is short for %s %s %s\n",
-                  program, program, commands->operand, program, commands->name, commands->operand);
+static void write_options(sl_buf *out, const sl_option_row *rows) {
+    for (const sl_option_row *row = rows; row->name; row++) {
+        write_row(out, row->name, "%s", row->value, row->summary);
+        sl_buf_add_cstr(out, row->may_repeat ? "; may repeat\n" : "\n");
+    }
+}
+
+void sl_write_usage(sl_buf *out, const sl_cli *cli) {
+    const sl_command *commands = cli->commands;
+    sl_buf_printf(out, "Usage: %s COMMAND [OPTION]...\n", cli->name);
+    if (cli->first_command_is_implied)
+        sl_buf_printf(out, "       %s %s is short for %s %s %s\n", cli->name, commands->operand,
+                      cli->name, commands->name, commands->operand);
     sl_buf_add_cstr(out, "\nCommands:\n");
     for (const sl_command *command = commands; command->name; command++) {
-        write_row(out, command->name, command->operand, command->operand_is_optional,
-                  command->summary);
+        const char *required = command->operand_may_repeat ? "%s..." : "%s";
+        write_row(out, command->name, command->operand_is_optional ? "[%s]" : required,
+                  command->operand, command->summary);
         sl_buf_add_char(out, '\n');
     }
     sl_buf_add_cstr(out, "\nOptions:\n");
-    for (const option_row *row = option_rows; row < option_rows + SL_COUNT(option_rows); row++) {
-        write_row(out, row->name, row->value, false, row->summary);
-        sl_buf_add_cstr(out, row->may_repeat ? "; may repeat\n" : "\n");
-    }
+    write_options(out, cli->options);
+    write_options(out, general_rows);
     sl_buf_add_cstr(out, "\nExit codes: 0 done; 1 invalid or failed; 2 bad usage, file or config;\n"
                          "3 stopped with a write in doubt.\n");
 }

@@ -15,38 +15,63 @@ typedef enum sl_option {
     SL_OPTION_JSON = 32,
     SL_OPTION_HELP = 64, /* these two go with any command */
     SL_OPTION_VERSION = 128,
+    SL_OPTION_ENTRY = 256,
+    SL_OPTION_LOG = 512,
+    SL_OPTION_ENGINE = 1024,
     SL_OPTIONS_SETUP = SL_OPTION_CONFIG | SL_OPTION_SERVERS
 } sl_option;
 
 typedef struct sl_options sl_options;
 
-/* A table of these ends in a row with no name. Its first row is meant when no command is named. */
+/* A table of these ends in a row with no name. */
+typedef struct sl_option_row {
+    sl_option option;
+    const char *name;
+    const char *value; /* what its value is called; NULL if it takes none */
+    bool may_repeat;
+    const char *summary;
+} sl_option_row;
+
+/* Likewise. */
 typedef struct sl_command {
     const char *name;
-    const char *operand; /* what its one operand is called; NULL if it takes none */
+    const char *operand; /* what its operand is called; NULL if it takes none */
     bool operand_is_optional;
     unsigned options;
     const char *summary;
     int (*run)(const sl_options *options, sl_console *console); /* gives the exit code */
+    bool operand_may_repeat;
 } sl_command;
+
+/* What sets one executable apart from the other. */
+typedef struct sl_cli {
+    const char *name;
+    const sl_command *commands;
+    bool first_command_is_implied; /* by a file in a command's place */
+    const sl_option_row *options;  /* beside --help and --version */
+    const char *error_prefix;
+    /* Reports a run that was abandoned with writes in flight. */
+    void (*report_stop)(sl_console *console, const char *message);
+} sl_cli;
 
 /* Borrows the command line. Free the arena when done. */
 struct sl_options {
     sl_arena arena;
+    const sl_cli *cli;
     const sl_command *command;
-    const char *operand;
+    const char *operand; /* the first of `operands` */
+    SL_VEC(const char *) operands;
     unsigned given;
-    const char *config_path;
+    const char *config_path, *log_path, *entry, *engine;
     SL_VEC(const char *) server_paths;
-    SL_VEC(const char *) inputs; /* each NAME=JSON */
+    SL_VEC(const char *) inputs; /* each NAME=VALUE */
     sl_format format;
 };
 
 /* `words` follow the program's name and end in NULL. Whether --json was given is known even after
  * a failure. With --help or --version, the rest need not make sense. */
-bool sl_options_read(sl_error *error, const sl_command *commands, char *const *words,
-                     sl_options *out);
+bool sl_options_read(sl_error *error, const sl_cli *cli, char *const *words, sl_options *out);
 
-void sl_write_usage(sl_buf *out, const char *program, const sl_command *commands);
+void sl_write_usage(sl_buf *out, const sl_cli *cli);
 
 #endif

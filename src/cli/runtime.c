@@ -19,15 +19,9 @@ static void on_flaw(void *data) {
 
 static _Noreturn void give_up(sl_runtime *runtime) {
     static const char message[] = "interrupted twice; the outcome of writes in flight is unknown";
-    const char *code = rl_fault_code(SL_FAULT_IN_DOUBT);
     sl_console *console = runtime->console;
     sl_children_kill(runtime->loop);
-    if (console->json) {
-        sl_report_json_plain(&console->out, SL_STATUS_STOPPED, code, message);
-        sl_buf_add_char(&console->out, '\n');
-    } else {
-        sl_buf_printf(&console->err, "error[%s]: %s\n", code, message);
-    }
+    runtime->cli->report_stop(console, message);
     _exit(sl_console_finish(console, sl_status_exit_code(SL_STATUS_STOPPED)));
 }
 
@@ -44,11 +38,17 @@ static void on_signal(void *data, int number) {
 
 bool sl_runtime_open(sl_error *error, const sl_options *options, const sl_settings *defaults,
                      sl_console *console, sl_runtime *runtime) {
-    runtime->console = console;
     sl_setup setup = {options->config_path, options->server_paths.items,
                       options->server_paths.count};
     return sl_config_read(error, &setup, defaults, &runtime->config) &&
-           sl_loop_open(error, &runtime->loop) &&
+           sl_runtime_start(error, options, console, runtime);
+}
+
+bool sl_runtime_start(sl_error *error, const sl_options *options, sl_console *console,
+                      sl_runtime *runtime) {
+    runtime->cli = options->cli;
+    runtime->console = console;
+    return sl_loop_open(error, &runtime->loop) &&
            sl_host_open(error, runtime->loop, &runtime->config,
                         &(sl_host_events){on_note, on_flaw, runtime}, &runtime->host) &&
            sl_interrupts_watch(error, runtime->loop, on_signal, runtime, &runtime->interrupts);

@@ -21,6 +21,7 @@ typedef struct sl_runtime {
     void (*on_flaw)(struct sl_runtime *runtime);
     bool done; /* ends sl_runtime_wait */
 
+    const sl_cli *cli;
     sl_console *console;
     sl_config config;
     sl_loop *loop;
@@ -32,6 +33,10 @@ typedef struct sl_runtime {
 /* Close it whether or not this succeeds. */
 bool sl_runtime_open(sl_error *error, const sl_options *options, const sl_settings *defaults,
                      sl_console *console, sl_runtime *runtime);
+
+/* Likewise, for a command that has filled `config` itself. */
+bool sl_runtime_start(sl_error *error, const sl_options *options, sl_console *console,
+                      sl_runtime *runtime);
 
 void sl_runtime_wait(sl_runtime *runtime);
 

@@ -114,10 +114,18 @@ static bool find_default(sl_error *error, sl_config *config) {
     return true;
 }
 
+void sl_config_init(sl_config *config, const char *path, const sl_settings *defaults) {
+    *config = (sl_config){.settings = *defaults, .path = path};
+    sl_ctx_init_frozen(&config->cx, &config->workspace);
+}
+
+bool sl_config_blame(sl_error *error, const sl_config *config) {
+    return config->path && fail_in(error, config->path);
+}
+
 bool sl_config_read(sl_error *error, const sl_setup *setup, const sl_settings *defaults,
                     sl_config *config) {
-    *config = (sl_config){.settings = *defaults, .path = setup->config_path};
-    sl_ctx_init_frozen(&config->cx, &config->workspace);
+    sl_config_init(config, setup->config_path, defaults);
     bool ok =
         (config->path || find_default(error, config)) && (!config->path || read_own(error, config));
     for (size_t i = 0; ok && i < setup->server_path_count; i++)

@@ -50,6 +50,12 @@ typedef struct sl_setup {
     size_t server_path_count;
 } sl_setup;
 
+/* Makes one that holds nothing yet, for another reader to fill. */
+void sl_config_init(sl_config *config, const char *path, const sl_settings *defaults);
+
+/* Starts the error's message with the config's file, if there is one. Gives false. */
+bool sl_config_blame(sl_error *error, const sl_config *config);
+
 /* Free the config whether or not this succeeds. A mistake is SL_FAULT_USAGE. */
 bool sl_config_read(sl_error *error, const sl_setup *setup, const sl_settings *defaults,
                     sl_config *config);

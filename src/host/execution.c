@@ -26,13 +26,17 @@ static void end_without_run(sl_execution *execution, sl_status status) {
     sl_job_post(execution->host->loop, &execution->waiter.job);
 }
 
-static void on_run_end(sl_run *run, void *data) {
+sl_status sl_status_of_run(sl_run_status status) {
     static const sl_status statuses[] = {[SL_RUN_DONE] = SL_STATUS_DONE,
                                          [SL_RUN_FAILED] = SL_STATUS_FAILED,
                                          [SL_RUN_STOPPED] = SL_STATUS_STOPPED};
+    return statuses[status];
+}
+
+static void on_run_end(sl_run *run, void *data) {
     sl_execution *execution = data;
     const sl_outcome *outcome = sl_run_outcome(run);
-    execution->status = statuses[outcome->status];
+    execution->status = sl_status_of_run(outcome->status);
     execution->failure = (sl_ending){outcome->code, outcome->message, outcome->span};
     execution->has_ended = true;
     rl_report_hints(outcome, &execution->program->diags);

@@ -15,6 +15,8 @@ typedef enum sl_status {
     SL_STATUS_STOPPED
 } sl_status;
 
+sl_status sl_status_of_run(sl_run_status status);
+
 typedef struct sl_execution sl_execution;
 
 typedef struct sl_execution_options {

@@ -73,6 +73,13 @@ bool sl_read_entries(const sl_reader *reader, const sl_path *path, sl_value obje
     return ok;
 }
 
+bool sl_read_items(const sl_path *path, sl_value list, sl_entry_reader *read, void *data) {
+    for (size_t i = 0; i < sl_length(list); i++)
+        if (!read(data, &(sl_path){path, .index = i}, &sl_list_items(list)[i]))
+            return false;
+    return true;
+}
+
 /* ---- Keys that no row has. ---- */
 
 typedef struct key_check {
@@ -183,6 +190,8 @@ static bool read_field(const sl_reader *reader, const sl_path *path, const sl_fi
     case SL_FIELD_OBJECT:
         if (!sl_is_object(*value))
             return sl_refuse_kind(reader, path, "an object", *value);
+        break;
+    case SL_FIELD_ANY:
         break;
     case SL_FIELD_GROUP:
         return sl_read_fields(reader, path, *value, field->fields, place);

@@ -16,6 +16,7 @@ typedef enum sl_field_kind {
     SL_FIELD_CHOICE,  /* int: an index into `choices` */
     SL_FIELD_LIST,    /* sl_value */
     SL_FIELD_OBJECT,  /* sl_value */
+    SL_FIELD_ANY,     /* sl_value */
     SL_FIELD_GROUP    /* a struct, read by `fields` */
 } sl_field_kind;
 
@@ -53,6 +54,9 @@ typedef bool sl_entry_reader(void *data, const sl_path *path, const sl_value *va
  * the path given, is valid only during the call. */
 bool sl_read_entries(const sl_reader *reader, const sl_path *path, sl_value object,
                      sl_entry_reader *read, void *data);
+
+/* Likewise on each item of a List. */
+bool sl_read_items(const sl_path *path, sl_value list, sl_entry_reader *read, void *data);
 
 /* These record a mistake at the path, and return false. */
 SL_PRINTF(3, 4)

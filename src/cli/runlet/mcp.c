@@ -1,5 +1,5 @@
 /* mcp.c: `runlet mcp`, the gateway on standard input and output. */
-#include "cli/commands.h"
+#include "cli/runlet/commands.h"
 #include "cli/runtime.h"
 #include "gateway/gateway.h"
 

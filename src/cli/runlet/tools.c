@@ -1,5 +1,5 @@
 /* tools.c: `runlet tools`. */
-#include "cli/commands.h"
+#include "cli/runlet/commands.h"
 #include "cli/runtime.h"
 #include "host/listing.h"
 #include "host/report.h"

@@ -1,5 +1,5 @@
 /* run.c: `runlet run` and `runlet check`. */
-#include "cli/commands.h"
+#include "cli/runlet/commands.h"
 #include "cli/runtime.h"
 #include "host/document.h"
 #include "host/report.h"

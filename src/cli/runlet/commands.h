@@ -1,13 +1,12 @@
 /* commands.h: the commands of `runlet`. Each fills the console, and gives the exit code. */
-#ifndef SL_CLI_COMMANDS_H
-#define SL_CLI_COMMANDS_H
+#ifndef SL_CLI_RUNLET_COMMANDS_H
+#define SL_CLI_RUNLET_COMMANDS_H
 
 #include "cli/options.h"
 
 int rl_command_run(const sl_options *options, sl_console *console);
 int rl_command_check(const sl_options *options, sl_console *console);
 int rl_command_tools(const sl_options *options, sl_console *console);
-int rl_command_explain(const sl_options *options, sl_console *console);
 int rl_command_mcp(const sl_options *options, sl_console *console);
 
 #endif

@@ -1,0 +1,56 @@
+/* main.c: the `runlet` program. */
+#include "cli/cli.h"
+#include "cli/explain.h"
+#include "cli/runlet/commands.h"
+#include "host/report.h"
+#include "runlet/codes.h"
+
+enum {
+    PROGRAM_OPTIONS = SL_OPTIONS_SETUP | SL_OPTION_INPUT | SL_OPTION_HEAL | SL_OPTION_JSON
+};
+
+static int explain(const sl_options *options, sl_console *console) {
+    return sl_explain(options, rl_codes, rl_code_count, console);
+}
+
+static const sl_command commands[] = {
+    {"run", "FILE", false, PROGRAM_OPTIONS | SL_OPTION_FORMAT,
+     "Run a program and print its result; - is standard input", rl_command_run},
+    {"check", "FILE", false, PROGRAM_OPTIONS, "Report a program's mistakes, and call no tool",
+     rl_command_check},
+    {"tools", NULL, false, SL_OPTIONS_SETUP, "Show each server's state and tools",
+     rl_command_tools},
+    {"explain", "CODE", true, 0, "Explain a code such as RL2103, or list them all", explain},
+    {"mcp", NULL, false, SL_OPTIONS_SETUP, "Serve compose and find_tools to an agent, on stdio",
+     rl_command_mcp},
+    {0}};
+
+static const sl_option_row option_rows[] = {
+    {SL_OPTION_CONFIG, "--config", "FILE", false,
+     "The config; by default ~/.config/sluice/config.json"},
+    {SL_OPTION_SERVERS, "--servers", "FILE", true, "Add the servers of another MCP client's file"},
+    {SL_OPTION_INPUT, "--input", "NAME=JSON", true, "Give the program an input"},
+    {SL_OPTION_HEAL, "--heal", NULL, false, "Repair a missing return, binding or line break"},
+    {SL_OPTION_FORMAT, "--format", "json|toon", false, "How to print the result"},
+    {SL_OPTION_JSON, "--json", NULL, false, "Print the outcome as one JSON object"},
+    {0}};
+
+static void report_stop(sl_console *console, const char *message) {
+    const char *code = rl_fault_code(SL_FAULT_IN_DOUBT);
+    if (console->json) {
+        sl_report_json_plain(&console->out, SL_STATUS_STOPPED, code, message);
+        sl_buf_add_char(&console->out, '\n');
+    } else {
+        sl_buf_printf(&console->err, "error[%s]: %s\n", code, message);
+    }
+}
+
+int main(int count, char **words) {
+    static const sl_cli cli = {.name = "runlet",
+                               .commands = commands,
+                               .first_command_is_implied = true,
+                               .options = option_rows,
+                               .error_prefix = "error: ",
+                               .report_stop = report_stop};
+    return sl_cli_main(&cli, count, words);
+}

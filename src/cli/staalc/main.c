@@ -1,0 +1,46 @@
+/* main.c: the `staalc` program. */
+#include "cli/cli.h"
+#include "cli/explain.h"
+#include "cli/staalc/commands.h"
+#include "staal/codes.h"
+
+enum {
+    TEST_OPTIONS = SL_OPTION_CONFIG | SL_OPTION_ENGINE,
+    RUN_OPTIONS = TEST_OPTIONS | SL_OPTION_ENTRY | SL_OPTION_INPUT | SL_OPTION_LOG
+};
+
+static int explain(const sl_options *options, sl_console *console) {
+    return sl_explain(options, st_codes, st_code_count, console);
+}
+
+static const sl_command commands[] = {
+    {"check", "FILE", false, 0, "Report a program's mistakes", st_command_check},
+    {"run", "FILE", false, RUN_OPTIONS, "Run a program and print its result", st_command_run},
+    {"config", "FILE", false, SL_OPTION_ENTRY, "Print a run config to fill in", st_command_config},
+    {"schema", "FILE", false, SL_OPTION_ENTRY, "Print the JSON Schemas of the inputs and result",
+     st_command_schema},
+    {"test", "PATH", false, TEST_OPTIONS, "Run the test_* functions of files and folders",
+     st_command_test, .operand_may_repeat = true},
+    {"explain", "CODE", true, 0, "Explain a code such as E007, or list them all", explain},
+    {0}};
+
+static const sl_option_row option_rows[] = {
+    {SL_OPTION_CONFIG, "--config", "FILE", false, "The run config"},
+    {SL_OPTION_ENTRY, "--entry", "NAME", false, "The function to start from; by default main"},
+    {SL_OPTION_INPUT, "--input", "NAME=VALUE", true, "An input: Text as it is, others as JSON"},
+    {SL_OPTION_LOG, "--log", "FILE", false, "Write the run's events there, as JSON lines"},
+    {SL_OPTION_ENGINE, "--engine", "NAME", false, "What runs the program: interpreter"},
+    {0}};
+
+static void report_stop(sl_console *console, const char *message) {
+    sl_buf_printf(&console->err, "%srun stopped: in_doubt: %s\n", console->error_prefix, message);
+}
+
+int main(int count, char **words) {
+    static const sl_cli cli = {.name = "staalc",
+                               .commands = commands,
+                               .options = option_rows,
+                               .error_prefix = "staalc: ",
+                               .report_stop = report_stop};
+    return sl_cli_main(&cli, count, words);
+}

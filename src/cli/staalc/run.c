@@ -1,0 +1,77 @@
+/* run.c: `staalc check` and `staalc run`. */
+#include <unistd.h>
+
+#include "cli/staalc/commands.h"
+#include "cli/staalc/session.h"
+#include "host/report.h"
+
+static int approve(const void *data, st_program *program, sl_console *console) {
+    (void)program;
+    sl_buf_printf(&console->out, "%s: ok\n", (const char *)data);
+    return 0;
+}
+
+int st_command_check(const sl_options *options, sl_console *console) {
+    return st_with_program(options->operand, console, approve, options->operand);
+}
+
+static int report(const st_execution *execution, sl_console *console) {
+    sl_status status = execution->status;
+    if (status == SL_STATUS_ERROR)
+        return sl_console_refuse(console, &execution->error);
+    if (status == SL_STATUS_DONE) {
+        sl_buf_add(&console->out, execution->outcome.result);
+        sl_buf_add_char(&console->out, '\n');
+    } else {
+        sl_buf_printf(&console->err, "%srun %s: ", console->error_prefix, sl_status_name(status));
+        st_execution_write_failure(execution, &console->err);
+    }
+    if (execution->log_error.fault == SL_FAULT_NONE)
+        return sl_status_exit_code(status);
+    /* Not the code for a bad file, which would say that nothing ran. */
+    (void)sl_console_refuse(console, &execution->log_error);
+    return sl_status_exit_code(status == SL_STATUS_DONE ? SL_STATUS_FAILED : status);
+}
+
+static bool make_plan(sl_error *error, const sl_options *options, st_program *program,
+                      sl_config *config, st_plan *out) {
+    if (options->config_path)
+        return st_plan_read(error, program, config, out);
+    return st_plan_from_words(error, program, config, st_entry_name(options), options->inputs.items,
+                              options->inputs.count, out);
+}
+
+static int run(const void *data, st_program *program, sl_console *console) {
+    const sl_options *options = data;
+    sl_error error;
+    st_session session;
+    st_plan plan;
+    int exit_code;
+    st_session_init(options, &session);
+    if (make_plan(&error, options, program, &session.runtime.config, &plan) &&
+        st_session_start(&error, options, console, STDOUT_FILENO, &session)) {
+        st_session_execute(&session, &plan, options->log_path);
+        exit_code = report(&session.execution, console);
+        if (SL_FREES_AT_EXIT)
+            st_execution_free(&session.execution);
+    } else {
+        exit_code = sl_console_refuse(console, &error);
+    }
+    st_plan_free(&plan);
+    st_session_close(&session);
+    return exit_code;
+}
+
+static bool check_options(sl_error *error, const sl_options *options) {
+    if (options->config_path && (options->given & (SL_OPTION_ENTRY | SL_OPTION_INPUT)))
+        return sl_error_set(error, SL_FAULT_USAGE,
+                            "--config gives the entry and the inputs, so it does not go with %s",
+                            options->entry ? "--entry" : "--input");
+    return st_check_engine(error, options, false);
+}
+
+int st_command_run(const sl_options *options, sl_console *console) {
+    sl_error error;
+    return check_options(&error, options) ? st_with_program(options->operand, console, run, options)
+                                          : sl_console_refuse(console, &error);
+}

@@ -1,0 +1,118 @@
+/* test.c: `staalc test`. Standard output has only the verdicts; what tests print goes to standard
+ * error. */
+#include <unistd.h>
+
+#include "cli/staalc/commands.h"
+#include "cli/staalc/session.h"
+#include "host/report.h"
+#include "host/staal/tests.h"
+
+typedef struct test_command {
+    st_session session;
+    st_settings settings;
+    sl_arena arena;
+    st_test_files files;
+    size_t passed, failed;
+    bool has_flaw; /* something that should have held tests did not */
+} test_command;
+
+typedef struct test_file {
+    test_command *command;
+    const char *path;
+} test_file;
+
+static void start_verdict(const test_file *file, const st_function *test, bool passed,
+                          sl_buf *out) {
+    ++*(passed ? &file->command->passed : &file->command->failed);
+    sl_buf_printf(out, "%-4s %s::%.*s%s", passed ? "ok" : "FAIL", file->path,
+                  SL_STR_ARG(test->name), passed ? "\n" : ": ");
+}
+
+static void refuse_test(const test_file *file, const st_function *test, const sl_error *error,
+                        sl_buf *out) {
+    start_verdict(file, test, false, out);
+    sl_buf_printf(out, "config: %s\n", error->message);
+}
+
+static void run_test(const test_file *file, st_program *program, const st_function *test,
+                     sl_buf *out) {
+    st_session *session = &file->command->session;
+    st_execution *execution = &session->execution;
+    sl_error error;
+    st_plan plan;
+    if (st_plan_test(&error, program, &session->runtime.config, test, &file->command->settings,
+                     &plan)) {
+        st_session_execute(session, &plan, NULL);
+        if (execution->status == SL_STATUS_ERROR) {
+            refuse_test(file, test, &execution->error, out);
+        } else {
+            start_verdict(file, test, execution->status == SL_STATUS_DONE, out);
+            if (execution->status != SL_STATUS_DONE)
+                st_execution_write_failure(execution, out);
+        }
+        st_execution_free(execution);
+    } else {
+        refuse_test(file, test, &error, out);
+    }
+    st_plan_free(&plan);
+}
+
+static void note_flaw(test_command *command, sl_console *console, const char *path,
+                      const char *lack) {
+    sl_buf_printf(&console->err, "%s%s has no %s\n", console->error_prefix, path, lack);
+    command->has_flaw = true;
+}
+
+static int run_tests(const void *data, st_program *program, sl_console *console) {
+    const test_file *file = data;
+    const sl_runtime *runtime = &file->command->session.runtime;
+    bool has_tests = false;
+    for (size_t i = 0; i < program->core.functions.count && !runtime->was_interrupted; i++) {
+        if (st_is_test(program->core.functions.items[i])) {
+            has_tests = true;
+            sl_console_flush(console);
+            run_test(file, program, program->core.functions.items[i], &console->out);
+        }
+    }
+    if (!has_tests)
+        note_flaw(file->command, console, file->path, "function named test_*");
+    return 0;
+}
+
+static bool find_files(sl_error *error, const sl_options *options, test_command *command,
+                       sl_console *console) {
+    for (size_t i = 0; i < options->operands.count; i++) {
+        size_t before = command->files.count;
+        if (!st_test_files_add(error, &command->arena, options->operands.items[i], &command->files))
+            return false;
+        if (command->files.count == before)
+            note_flaw(command, console, options->operands.items[i], "file named *_test.staal");
+    }
+    return true;
+}
+
+static int run_files(test_command *command, sl_console *console) {
+    const sl_runtime *runtime = &command->session.runtime;
+    for (size_t i = 0; i < command->files.count && !runtime->was_interrupted; i++) {
+        test_file file = {command, command->files.items[i]};
+        command->has_flaw |= st_with_program(file.path, console, run_tests, &file) != 0;
+        sl_console_flush(console);
+    }
+    sl_buf_printf(&console->out, "%zu passed, %zu failed\n", command->passed, command->failed);
+    bool is_clean = command->failed == 0 && !command->has_flaw && !runtime->was_interrupted;
+    return sl_status_exit_code(is_clean ? SL_STATUS_DONE : SL_STATUS_FAILED);
+}
+
+int st_command_test(const sl_options *options, sl_console *console) {
+    sl_error error;
+    test_command command = {0};
+    st_session_init(options, &command.session);
+    bool ok = st_check_engine(&error, options, true) &&
+              st_test_settings_read(&error, &command.session.runtime.config, &command.settings) &&
+              find_files(&error, options, &command, console) &&
+              st_session_start(&error, options, console, STDERR_FILENO, &command.session);
+    int exit_code = ok ? run_files(&command, console) : sl_console_refuse(console, &error);
+    st_session_close(&command.session);
+    sl_arena_free(&command.arena);
+    return exit_code;
+}

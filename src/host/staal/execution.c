@@ -1,0 +1,130 @@
+#include "host/staal/execution.h"
+
+#include "host/printable.h"
+#include "host/staal/tools.h"
+#include "staal/runtime/routines.h"
+
+static st_execution *execution_of(sl_job *job) {
+    return SL_CONTAINER_OF(job, st_execution, waiter.job);
+}
+
+/* ---- Ending. ---- */
+
+static void announce_end(sl_job *job) {
+    st_execution *execution = execution_of(job);
+    (void)sl_log_close(&execution->log_error, execution->log);
+    execution->log = NULL;
+    execution->options.on_end(execution);
+}
+
+/* Through the loop, since the caller may still be inside one of our functions. */
+static void end(st_execution *execution, sl_status status) {
+    execution->status = status;
+    execution->has_ended = true;
+    execution->waiter.job.run = announce_end;
+    sl_job_post(execution->host->loop, &execution->waiter.job);
+}
+
+static void on_run_end(st_run *run, void *data) {
+    st_execution *execution = data;
+    execution->outcome = *st_run_outcome(run);
+    end(execution, sl_status_of_run(execution->outcome.status));
+}
+
+/* ---- Starting. ---- */
+
+static bool open_simulated(st_execution *execution) {
+    st_plan *plan = execution->options.plan;
+    sl_error *error = &execution->error;
+    if (!plan->settings.has_simulated)
+        return true;
+    if (!sl_simulated_open(error, &execution->host->workspace, &plan->settings.simulated,
+                           &execution->simulated)) {
+        sl_error_set(error, SL_FAULT_USAGE, "adapters.simulated.world: %s", error->message);
+        return sl_config_blame(error, execution->host->config);
+    }
+    for (size_t i = 0; i < plan->entry->parameters.count; i++)
+        if (st_section_of(plan->entry->parameters.items[i]) == ST_SECTION_GRANTS &&
+            !plan->arguments.tool_names[i].length)
+            plan->arguments.items[i].tool = sl_simulated_tool(execution->simulated);
+    return true;
+}
+
+/* The log comes last, so that a bad config replaces no earlier one. */
+static bool open_services(st_execution *execution) {
+    const st_settings *settings = &execution->options.plan->settings;
+    const char *log_path = execution->options.log_path;
+    sl_error *error = &execution->error;
+    return st_tools_bind(error, execution->host, execution->options.plan) &&
+           open_simulated(execution) &&
+           (!settings->has_model ||
+            sl_script_open(error, settings->responses.items, settings->responses.count,
+                           &execution->script)) &&
+           (!log_path || sl_log_open(error, log_path, &execution->log));
+}
+
+static bool start_run(st_execution *execution) {
+    const st_plan *plan = execution->options.plan;
+    st_run_options options = {.entry = plan->entry,
+                              .arguments = plan->arguments.items,
+                              .secrets = &plan->arguments.secrets,
+                              .model =
+                                  execution->script ? sl_script_tools(execution->script) : NULL,
+                              .console = execution->options.console,
+                              .limits = plan->settings.limits,
+                              .log = execution->log,
+                              .on_end = on_run_end,
+                              .data = execution};
+    return st_run_start(&execution->error, execution->host->loop, plan->program, &options,
+                        &execution->run);
+}
+
+static void advance(sl_job *job) {
+    st_execution *execution = execution_of(job);
+    if (st_tools_are_starting(execution->host, execution->options.plan))
+        sl_host_wait(execution->host, &execution->waiter);
+    else if (!open_services(execution) || !start_run(execution))
+        end(execution, SL_STATUS_ERROR);
+}
+
+void st_execution_start(sl_host *host, const st_execution_options *options,
+                        st_execution *execution) {
+    *execution = (st_execution){host, *options, .waiter.job.run = advance};
+    if (st_tools_start(&execution->error, host, options->plan))
+        advance(&execution->waiter.job);
+    else
+        end(execution, SL_STATUS_ERROR);
+}
+
+void st_execution_cancel(st_execution *execution) {
+    if (execution->has_ended)
+        return;
+    if (execution->run) {
+        st_run_cancel(execution->run);
+        return;
+    }
+    sl_waiter_cancel(&execution->waiter);
+    execution->outcome =
+        (st_outcome){SL_RUN_FAILED, .kind = sl_str_of(st_fault_kind(SL_FAULT_CANCELLED)),
+                     .message = SL_STR("the run was cancelled while its servers were starting")};
+    end(execution, SL_STATUS_FAILED);
+}
+
+void st_execution_write_failure(const st_execution *execution, sl_buf *out) {
+    const st_outcome *outcome = &execution->outcome;
+    sl_buf_printf(out, "%.*s: ", SL_STR_ARG(outcome->kind));
+    sl_write_printable(out, outcome->message);
+    sl_buf_add_char(out, '\n');
+    if (outcome->span.end > outcome->span.start) {
+        sl_buf_add_cstr(out, "  at ");
+        st_program_locate(execution->options.plan->program, outcome->span, out);
+        sl_buf_add_char(out, '\n');
+    }
+}
+
+void st_execution_free(st_execution *execution) {
+    if (execution->run)
+        st_run_free(execution->run);
+    sl_script_close(execution->script);
+    sl_simulated_close(execution->simulated);
+}

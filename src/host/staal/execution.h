@@ -1,0 +1,49 @@
+/* execution.h: one plan, carried out: start the servers that its grants name, open its adapters and
+ * its log, and run it. An execution belongs to the caller, is never moved, and borrows the host and
+ * all that its options point to. Its model and its simulated world are its own. */
+#ifndef SL_HOST_STAAL_EXECUTION_H
+#define SL_HOST_STAAL_EXECUTION_H
+
+#include "host/execution.h"
+#include "host/staal/plan.h"
+
+typedef struct st_execution st_execution;
+
+typedef struct st_execution_options {
+    st_plan *plan; /* its arguments get their tools */
+    const sl_console_tools *console;
+    const char *log_path; /* may be NULL */
+    /* Called once, from the loop. It may free the execution. */
+    void (*on_end)(st_execution *execution);
+} st_execution_options;
+
+struct st_execution {
+    sl_host *host;
+    st_execution_options options;
+    sl_waiter waiter;
+    sl_script *script;
+    sl_simulated *simulated;
+    sl_log *log;
+    st_run *run;
+    bool has_ended;
+
+    /* Once it has ended. */
+    sl_status status;
+    st_outcome outcome; /* unless the status is error */
+    sl_error error;     /* if it is */
+    sl_error log_error; /* has no fault if the log is whole */
+};
+
+void st_execution_start(sl_host *host, const st_execution_options *options,
+                        st_execution *execution);
+
+/* Ends it as st_run_cancel does, at whatever stage it is. on_end still follows. */
+void st_execution_cancel(st_execution *execution);
+
+/* For one that failed or stopped: appends `kind: message`, and a line with the place, if any. */
+void st_execution_write_failure(const st_execution *execution, sl_buf *out);
+
+/* After on_end. */
+void st_execution_free(st_execution *execution);
+
+#endif
