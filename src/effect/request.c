@@ -15,6 +15,10 @@ static sl_ctx *context_of(const sl_request *request) {
     return &request->run->machine.cx;
 }
 
+static bool is_from_routine(const sl_request *request) {
+    return request->site == &request->routine_site;
+}
+
 static void show(const sl_request *request, sl_node_state state) {
     sl_node_update(&request->run->machine.graph, request->task->nodes, state);
 }
@@ -125,7 +129,11 @@ void sl_call_fail(sl_call *call, sl_str code, sl_str message, bool retryable,
 }
 
 void sl_call_fault(sl_call *call) {
-    answer_with(request_of(call), failure_from_fault(request_of(call)));
+    sl_error why = call->cx->error;
+    if (is_from_routine(request_of(call)) && sl_fault_is_catchable(why.fault))
+        sl_call_lose(call, sl_str_of(why.message), true);
+    else
+        answer_with(request_of(call), failure_from_fault(request_of(call)));
 }
 
 /* The run stands still from this moment, so nothing that waited behind the call is sent. */
@@ -141,14 +149,20 @@ static void doubt(sl_request *request, sl_request_state state, sl_str why) {
     sl_run_stir(request->run);
 }
 
+/* A routine deals with its own doubts, as long as its task can still be woken. */
+static bool silence_stops_run(const sl_request *request) {
+    return request->call.tool->effect == SL_EFFECT_UNSAFE &&
+           (!is_from_routine(request) || request->run->ending != SL_FAULT_NONE);
+}
+
 void sl_call_lose(sl_call *call, sl_str why, bool may_have_left) {
     sl_request *request = request_of(call);
-    if (may_have_left && call->tool->effect == SL_EFFECT_UNSAFE) {
+    if (may_have_left && silence_stops_run(request)) {
         doubt(request, SL_REQUEST_LOST, why);
         return;
     }
-    sl_failure failure = {.retryable = true,
-                          .uncertain = may_have_left && call->tool->effect != SL_EFFECT_PURE};
+    bool matters = call->tool->effect != SL_EFFECT_PURE || is_from_routine(request);
+    sl_failure failure = {.retryable = true, .uncertain = may_have_left && matters};
     answer_with(request, failure_from_text(request, failure, SL_STR("TOOL_UNAVAILABLE"), why));
 }
 
@@ -162,10 +176,10 @@ static void on_timer(sl_timer *timer) {
     sl_error why;
     sl_error_set(&why, SL_FAULT_NONE, "%.*s did not answer within timeout_ms (%" PRId64 ")",
                  SL_STR_ARG(tool->name), tool->timeout_ms);
-    if (tool->effect == SL_EFFECT_UNSAFE) {
+    if (silence_stops_run(request)) {
         doubt(request, SL_REQUEST_OVERDUE, sl_str_of(why.message));
     } else {
-        tool->adapter->abandon(&request->call, true);
+        tool->adapter->abandon(&request->call, tool->effect != SL_EFFECT_UNSAFE);
         sl_call_lose(&request->call, sl_str_of(why.message), true);
     }
 }
@@ -271,7 +285,8 @@ static bool take_answer(sl_request *request) {
             show(request, SL_NODE_READY);
             return rest(request, ++request->reads_retried, failure.retry_after_ms);
         }
-    } else if (!sl_schema_plainly_fits(tool->signature.result, request->answer) &&
+    } else if (!is_from_routine(request) &&
+               !sl_schema_plainly_fits(tool->signature.result, request->answer) &&
                !sl_schema_validate(cx, tool->signature.result, request->answer)) {
         sl_assign(cx, &request->answer, failure_from_fault(request));
         if (request->answer.head == SL_TAG_UNSET)
@@ -313,7 +328,13 @@ static bool convert_arguments(sl_request *request) {
     return true;
 }
 
-static bool begin(sl_request *request, const sl_call_site *site) {
+static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
+                 const sl_operand *arguments, uint32_t count) {
+    sl_request *request = request_new(SL_CONTAINER_OF(machine, sl_run, machine), task, count);
+    if (!request)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        request->arguments[i] = sl_retain(*sl_task_operand(machine, task, arguments[i]));
     request->site = site;
     request->call.tool = site->target;
     if (!convert_arguments(request))
@@ -327,25 +348,17 @@ static bool begin(sl_request *request, const sl_call_site *site) {
     return send_in_turn(request);
 }
 
-static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
-                 const sl_operand *arguments, uint32_t count) {
-    sl_request *request = request_new(SL_CONTAINER_OF(machine, sl_run, machine), task, count);
-    for (uint32_t i = 0; request && i < count; i++)
-        request->arguments[i] = sl_retain(*sl_task_operand(machine, task, arguments[i]));
-    return request && begin(request, site);
-}
-
-bool sl_routine_send(sl_routine_call *call, sl_tool *tool, const sl_value *arguments,
-                     uint32_t count) {
+bool sl_routine_send(sl_routine_call *call, sl_tool *tool, sl_str key, sl_value argument) {
     sl_run *run = SL_CONTAINER_OF(call->machine, sl_run, machine);
-    sl_request *request = request_new(run, call->task, count);
+    sl_request *request = request_new(run, call->task, 1);
     if (!request)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        request->arguments[i] = sl_retain(arguments[i]);
-    (void)sl_tool_signature(tool);
+    request->arguments[0] = sl_retain(argument);
     request->routine_site = (sl_call_site){.target = tool, .span = sl_machine_span(call->machine)};
-    return begin(request, &request->routine_site);
+    request->site = &request->routine_site;
+    request->call.tool = tool;
+    request->call.key = key;
+    return send_in_turn(request);
 }
 
 static bool back_off(sl_machine *machine, sl_task *task, int64_t retry_after_ms) {

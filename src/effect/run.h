@@ -87,9 +87,10 @@ void sl_run_cancel(sl_run *run);
 struct sl_routine_call;
 
 /* For a routine, which then waits: calls the tool, and wakes the task with its result or failure.
- * Borrows the arguments. False is a fault. */
-bool sl_routine_send(struct sl_routine_call *call, sl_tool *tool, const sl_value *arguments,
-                     uint32_t count);
+ * Nothing is converted or checked against the tool's schemas. If the tool may have acted and its
+ * answer is lost, the failure is `uncertain`, and it is for the routine to stop its task.
+ * Borrows the argument, and the key until the task wakes. False is a fault. */
+bool sl_routine_send(struct sl_routine_call *call, sl_tool *tool, sl_str key, sl_value argument);
 
 /* These are for a run that has ended. Print the result in its context, so that its limits hold. */
 const sl_outcome *sl_run_outcome(const sl_run *run);

@@ -17,4 +17,7 @@ void sl_secrets_free(sl_secrets *secrets);
 /* Appends `text`, with a marker in place of each secret. `secrets` may be NULL. */
 void sl_secrets_remove(const sl_secrets *secrets, sl_str text, sl_buf *out);
 
+/* Likewise, within the strings of what sl_json_write wrote. */
+void sl_secrets_remove_from_json(const sl_secrets *secrets, sl_str json, sl_buf *out);
+
 #endif

@@ -61,7 +61,8 @@ static inline const sl_signature *sl_tool_signature(sl_tool *tool) {
 struct sl_call {
     sl_tool *tool;
     sl_ctx *cx;                /* the run's: make the answer here */
-    const sl_value *arguments; /* converted to the signature */
+    const sl_value *arguments; /* converted to the signature, unless the call has a key */
+    sl_str key;                /* of a routine's operation, which no other has; else empty */
     uint32_t argument_count;
     uint32_t attempt;  /* of the innermost boundary, from 0 */
     uint32_t dispatch; /* how often this operation was sent before */

@@ -28,6 +28,12 @@ int64_t sl_loop_update_now(sl_loop *loop) {
     return loop->now_us;
 }
 
+int64_t sl_unix_time_ms(void) {
+    struct timespec now;
+    (void)clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 /* ---- Jobs. ---- */
 
 static bool is_waiting(const sl_job *job) {

@@ -20,6 +20,9 @@ void sl_loop_run(sl_loop *loop, const bool *done);
 int64_t sl_loop_now_us(const sl_loop *loop);
 int64_t sl_loop_update_now(sl_loop *loop);
 
+/* The wall clock. */
+int64_t sl_unix_time_ms(void);
+
 typedef struct sl_job {
     void (*run)(struct sl_job *job);
     sl_link link;

@@ -56,11 +56,15 @@ static void on_release(sl_job *job) {
     drop_hold(SL_CONTAINER_OF(job, sl_stream, release));
 }
 
-static void end_side(stream_side *side) {
-    side->has_ended = true;
+static void pause_side(stream_side *side) {
     sl_job_cancel(&side->job);
     if (side->is_pollable && side->fd >= 0)
         (void)uv_poll_stop(&side->poll);
+}
+
+static void end_side(stream_side *side) {
+    side->has_ended = true;
+    pause_side(side);
 }
 
 static void close_side(stream_side *side) {
@@ -133,8 +137,8 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
 
 static void on_file_turn(sl_job *job) {
     sl_stream *stream = SL_CONTAINER_OF(job, sl_stream, in.job);
-    if (read_once(stream))
-        sl_job_post(stream->loop, job);
+    sl_job_post(stream->loop, job); /* first, so that the reader can cancel it */
+    (void)read_once(stream);
 }
 
 void sl_stream_read(sl_stream *stream, const sl_stream_reader *reader) {
@@ -145,6 +149,10 @@ void sl_stream_read(sl_stream *stream, const sl_stream_reader *reader) {
         (void)uv_poll_start(&stream->in.poll, UV_READABLE, on_readable);
     else
         sl_job_post(stream->loop, &stream->in.job);
+}
+
+void sl_stream_pause(sl_stream *stream) {
+    pause_side(&stream->in);
 }
 
 void sl_stream_end_input(sl_stream *stream) {
@@ -318,7 +326,14 @@ bool sl_stream_open(sl_error *error, sl_loop *loop, int input_fd, int output_fd,
     return open_sides(error, loop, (stream_side){input_fd, -1}, (stream_side){output_fd, -1}, out);
 }
 
+static stream_side shared_side(int fd) {
+    return (stream_side){fd, fcntl(fd, F_GETFL)};
+}
+
 bool sl_stream_open_standard(sl_error *error, sl_loop *loop, sl_stream **out) {
-    return open_sides(error, loop, (stream_side){STDIN_FILENO, fcntl(STDIN_FILENO, F_GETFL)},
-                      (stream_side){STDOUT_FILENO, fcntl(STDOUT_FILENO, F_GETFL)}, out);
+    return open_sides(error, loop, shared_side(STDIN_FILENO), shared_side(STDOUT_FILENO), out);
+}
+
+bool sl_stream_open_standard_input(sl_error *error, sl_loop *loop, sl_stream **out) {
+    return open_sides(error, loop, shared_side(STDIN_FILENO), (stream_side){-1, -1}, out);
 }

@@ -23,8 +23,14 @@ typedef struct sl_stream_reader {
 /* Our own standard input and output, be they pipes, sockets, terminals or files. */
 bool sl_stream_open_standard(sl_error *error, sl_loop *loop, sl_stream **out);
 
+/* Our own standard input alone. */
+bool sl_stream_open_standard_input(sl_error *error, sl_loop *loop, sl_stream **out);
+
 /* Starts reading, or changes the reader. With NULL, input is discarded. */
 void sl_stream_read(sl_stream *stream, const sl_stream_reader *reader);
+
+/* Reads no more until the next sl_stream_read. */
+void sl_stream_pause(sl_stream *stream);
 
 /* The buffer to append output to; ask again on each turn. Running out of memory breaks the stream.
  */

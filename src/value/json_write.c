@@ -91,6 +91,8 @@ static sl_str scalar_text(sl_value value, char room[SL_NUMBER_TEXT_SIZE]) {
 bool sl_output_scalar(sl_output *out, sl_value value) {
     if (sl_tag_of(value) == SL_TAG_BYTES)
         return sl_fail(out->cx, SL_FAULT_NO_TEXT, "Bytes have no text or JSON");
+    if (sl_tag_of(value) == SL_TAG_CAPABILITY)
+        return sl_fail(out->cx, SL_FAULT_INTERNAL, "a capability was about to leave the run");
     char room[SL_NUMBER_TEXT_SIZE];
     sl_str text = scalar_text(value, room);
     sl_buf_add(out->buf, text);
@@ -178,6 +180,10 @@ static bool write_object(sl_output *out, sl_value object, unsigned depth) {
     sl_buf_add_char(out->buf, '}');
     sl_entries_close(out->cx, &entries);
     return ok;
+}
+
+bool sl_output_value(sl_output *out, const sl_value *value, unsigned depth) {
+    return write_value(out, value, depth);
 }
 
 bool sl_json_write(sl_ctx *cx, sl_buf *out, sl_value value) {

@@ -45,9 +45,10 @@ typedef enum sl_tag {
     SL_TAG_BOOLEAN,
     SL_TAG_INTEGER,
     SL_TAG_NUMBER,
-    SL_TAG_WIDE,  /* a Number read from an integer beyond 64 bits, which keeps its digits */
-    SL_TAG_BYTES, /* stored as a long string */
-    SL_TAG_MONEY, /* the flags hold its currency; it has no sl_kind, and no JSON of its own */
+    SL_TAG_WIDE,       /* a Number read from an integer beyond 64 bits, which keeps its digits */
+    SL_TAG_BYTES,      /* stored as a long string */
+    SL_TAG_MONEY,      /* the flags hold its currency; it has no sl_kind, and no JSON of its own */
+    SL_TAG_CAPABILITY, /* the broker's, and stored as a list; likewise */
 
     SL_TAG_CONTAINER = 0x20, /* a bit */
     SL_TAG_LIST = 0x20,

@@ -6,8 +6,8 @@
 
 typedef enum sl_script_answer {
     SL_SCRIPT_OUTPUT,
-    SL_SCRIPT_ERROR,      /* a reply that uses tokens, but has no output */
-    SL_SCRIPT_UNAVAILABLE /* no reply */
+    SL_SCRIPT_ERROR,      /* a refusal, which uses no tokens */
+    SL_SCRIPT_UNAVAILABLE /* no answer at all */
 } sl_script_answer;
 
 typedef struct sl_script_response {
