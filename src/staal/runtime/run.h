@@ -14,7 +14,7 @@ enum {
 
 /* What one parameter of the entry is given. Its type says which members count. */
 typedef struct st_argument {
-    sl_value value; /* of data: frozen, and held as its type says; a default is not filled in */
+    sl_value value; /* of data: frozen, and held as its type says; none for its default */
     sl_grant grant; /* of a capability, as are the next two */
     sl_tool *tool;  /* performs its actions */
     /* The tool takes the action's one record, as a tool of a server does. Otherwise it takes

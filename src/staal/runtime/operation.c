@@ -1,0 +1,100 @@
+/* operation.c: the one way from a run to the world, and the ways in which that can fail. */
+#include <inttypes.h>
+
+#include "staal/builtins/data.h"
+#include "staal/runtime/state.h"
+#include "value/json.h"
+#include "value/text.h"
+
+enum {
+    US_PER_MS = 1000
+};
+
+sl_str st_operation_key(const sl_routine_call *call) {
+    return sl_str_of(st_stream_of(call)->key);
+}
+
+sl_routine_end st_send(sl_routine_call *call, sl_tool *tool, sl_value body) {
+    st_stream *stream = st_stream_of(call);
+    char room[SL_NUMBER_TEXT_SIZE];
+    sl_str number = sl_integer_text((int64_t)++stream->operations, room);
+    *sl_text_copy(stream->key + stream->key_start_length, number) = '\0';
+    return sl_routine_send(call, tool, st_operation_key(call), body) ? SL_ROUTINE_WAITS
+                                                                     : SL_ROUTINE_FAULTS;
+}
+
+sl_routine_end st_send_in_time(sl_routine_call *call, sl_tool *tool, sl_value body) {
+    st_run *run = st_run_of(call);
+    int64_t deadline_ms = run->options.limits.deadline_ms;
+    if (deadline_ms > 0 &&
+        (sl_loop_update_now(run->loop) - run->start_us) / US_PER_MS >= deadline_ms)
+        return sl_fail(st_context_of(call), SL_FAULT_DEADLINE,
+                       "the run is past deadline_ms (%" PRId64
+                       "), so it begins no more actions or model calls",
+                       deadline_ms);
+    return st_send(call, tool, body);
+}
+
+/* ---- What goes out. ---- */
+
+bool st_arguments_to_json(sl_routine_call *call, sl_value *out) {
+    sl_ctx *cx = st_context_of(call);
+    st_expr *const *operands = st_site_of(call)->expr->operands.items;
+    sl_value list = {0}, json;
+    bool ok = sl_list_new(cx, call->count - 1, &list);
+    for (uint32_t i = 1; ok && i < call->count; i++)
+        ok = st_to_json(cx, operands[i]->type, *sl_routine_argument(call, i), &json) &&
+             sl_list_push(cx, &list, json);
+    return sl_deliver(cx, ok, list, out);
+}
+
+/* The writer goes by what a value is, not by the type that the checker gave it. */
+bool st_may_leave(sl_ctx *cx, sl_value body) {
+    sl_buf text = {0};
+    bool ok = sl_json_write(cx, &text, body);
+    sl_buf_free(&text);
+    return ok;
+}
+
+/* ---- Failures. ---- */
+
+/* The world's own words may echo a secret, which the program must not learn. */
+static void set_error(sl_routine_call *call, sl_fault fault, sl_str what, const char *happened) {
+    sl_value message = sl_failure_of(call->received).message;
+    sl_buf why = {0};
+    sl_secrets_remove(st_run_of(call)->options.secrets, sl_string_of(&message), &why);
+    sl_error_set(&st_context_of(call)->error, fault, "%.*s %s: %s", SL_STR_ARG(what), happened,
+                 sl_buf_cstr(&why));
+    sl_buf_free(&why);
+}
+
+sl_routine_end st_raise(sl_routine_call *call, sl_fault fault, sl_str what) {
+    set_error(call, fault, what, "failed");
+    return SL_ROUTINE_FAULTS;
+}
+
+static void log_doubt(const sl_routine_call *call, sl_str what, bool may_repeat) {
+    const st_stream *stream = st_stream_of(call);
+    sl_member operation = {"operation", sl_integer((int64_t)stream->operations)};
+    sl_buf name = {0};
+    if (stream->task.length > 0) {
+        sl_buf_printf(&name, "%.*s:%" PRIu64, SL_STR_ARG(stream->task), stream->operations);
+        operation = (sl_member){"operation", .text = sl_buf_str(&name)};
+    }
+    ST_LOG(call, "in_doubt", operation, {"what", .text = what},
+           {"error", sl_failure_of(call->received).message},
+           {"retry_on_resume", may_repeat ? sl_boolean(true) : (sl_value){0}});
+    sl_buf_free(&name);
+}
+
+sl_routine_end st_doubt(sl_routine_call *call, sl_str what, bool may_repeat) {
+    st_run *run = st_run_of(call);
+    log_doubt(call, what, may_repeat);
+    set_error(call, SL_FAULT_IN_DOUBT, what,
+              may_repeat ? "got no answer" : "got no answer, and may or may not have happened");
+    if (run->doubt.fault == SL_FAULT_NONE) {
+        run->doubt = st_context_of(call)->error;
+        run->doubt_span = sl_machine_span(call->machine);
+    }
+    return SL_ROUTINE_FAULTS;
+}
