@@ -44,6 +44,32 @@ static inline bool sl_str_starts_with(sl_str text, sl_str prefix) {
     return text.length >= prefix.length && sl_str_equal(start, prefix);
 }
 
+static inline bool sl_str_ends_with(sl_str text, sl_str suffix) {
+    return text.length >= suffix.length &&
+           sl_str_equal((sl_str){text.bytes + text.length - suffix.length, suffix.length}, suffix);
+}
+
+/* Takes the first byte off `rest`, if it is one of `choices`. */
+static inline bool sl_str_accept(sl_str *rest, const char *choices) {
+    for (; rest->length > 0 && *choices; choices++) {
+        if (rest->bytes[0] == *choices) {
+            *rest = (sl_str){rest->bytes + 1, rest->length - 1};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes the ASCII digits off the start of `rest`. */
+static inline sl_str sl_str_take_digits(sl_str *rest) {
+    sl_str digits = {rest->bytes, 0};
+    while (digits.length < rest->length && digits.bytes[digits.length] >= '0' &&
+           digits.bytes[digits.length] <= '9')
+        digits.length++;
+    *rest = (sl_str){rest->bytes + digits.length, rest->length - digits.length};
+    return digits;
+}
+
 /* At most `limit` bytes from the start of UTF-8 text, cut between characters. */
 static inline sl_str sl_str_clip(sl_str text, size_t limit) {
     if (text.length > limit) {

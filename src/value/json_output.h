@@ -25,6 +25,9 @@ bool sl_output_string(sl_output *out, sl_str text);
 /* Of anything but a container or a String. */
 bool sl_output_scalar(sl_output *out, sl_value value);
 
+/* As JSON, of any value that lies inside `depth` containers. */
+bool sl_output_value(sl_output *out, const sl_value *value, unsigned depth);
+
 /* Gives whether the text is whole. If not, the buffer has its old length. */
 bool sl_output_finish(sl_output *out, bool ok);
 

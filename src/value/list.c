@@ -61,6 +61,13 @@ static bool move_to_larger(sl_ctx *cx, sl_value *list, size_t extra) {
     };
     sl_list *old = list->as.list;
     size_t length = sl_length(*list), capacity = length + extra;
+    if (sl_is_unique(*list) && sl_is_writable(cx, *list) && old->used > length) {
+        /* No view of the items beyond this one's end is left. */
+        sl_release_all(cx, old->items + length, old->used - length);
+        old->used = (uint32_t)length;
+        if (capacity <= old->capacity)
+            return true;
+    }
     if (!sl_length_fits(cx, capacity) || !sl_spend(cx, length))
         return false;
     bool is_longest = sl_is_writable(cx, *list) && old->used == length;
@@ -142,4 +149,24 @@ bool sl_list_prepend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t c
     *list = sl_container(cx, SL_TAG_LIST, height, total, storage);
     list->head |= SL_FLAG_BACKWARD;
     return true;
+}
+
+bool sl_list_slice(sl_ctx *cx, sl_value list, size_t start, size_t end, sl_value *out) {
+    /* A start of the list shares its storage, unless that would keep more alive than it uses. */
+    bool is_view = start == 0 && (end == sl_length(list) ||
+                                  (sl_is_writable(cx, list) && 2 * end > list.as.list->used));
+    if (is_view) {
+        *out = sl_retain(list);
+        out->head -= (uint64_t)(sl_length(list) - end) << SL_LENGTH_SHIFT;
+        return true;
+    }
+    sl_value part;
+    if (!sl_list_new(cx, end - start, &part))
+        return false;
+    bool ok = sl_list_extend(cx, &part, sl_list_items(list) + start, end - start);
+    if (ok)
+        *out = part;
+    else
+        sl_release(cx, part);
+    return ok;
 }

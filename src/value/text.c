@@ -217,6 +217,36 @@ static bool pay_for_search(sl_ctx *cx, sl_str text, sl_str needle) {
     return needle.length == 1 ? sl_spend_bytes(cx, text.length) : sl_spend(cx, text.length);
 }
 
+bool sl_text_starts_with(sl_ctx *cx, sl_value string, sl_value prefix, sl_value *out) {
+    if (!sl_spend_bytes(cx, sl_string_of(&prefix).length))
+        return false;
+    *out = sl_boolean(sl_str_starts_with(sl_string_of(&string), sl_string_of(&prefix)));
+    return true;
+}
+
+bool sl_text_ends_with(sl_ctx *cx, sl_value string, sl_value suffix, sl_value *out) {
+    if (!sl_spend_bytes(cx, sl_string_of(&suffix).length))
+        return false;
+    *out = sl_boolean(sl_str_ends_with(sl_string_of(&string), sl_string_of(&suffix)));
+    return true;
+}
+
+bool sl_text_find(sl_ctx *cx, sl_value string, sl_value part, size_t *out) {
+    sl_str text = sl_string_of(&string), needle = sl_string_of(&part);
+    size_t at = find(text, 0, needle);
+    *out = at < text.length || needle.length == 0 ? at : SIZE_MAX;
+    return pay_for_search(cx, (sl_str){text.bytes, at}, needle);
+}
+
+bool sl_text_count_matches(sl_ctx *cx, sl_value string, sl_value part, size_t *out) {
+    sl_str text = sl_string_of(&string), needle = sl_string_of(&part);
+    size_t count = 0;
+    for (size_t at = 0; (at = find(text, at, needle)) < text.length; at += needle.length)
+        count++;
+    *out = count;
+    return pay_for_search(cx, text, needle) && sl_spend(cx, STEPS_PER_PART * count);
+}
+
 bool sl_text_split(sl_ctx *cx, sl_value string, sl_value separator, sl_value *out) {
     sl_str text = sl_string_of(&string), needle = sl_string_of(&separator);
     sl_value parts = sl_empty_list();

@@ -39,7 +39,15 @@ bool sl_text_upper(sl_ctx *cx, sl_value string, sl_value *out);
 sl_str sl_text_trimmed(sl_str text);
 bool sl_text_trim(sl_ctx *cx, sl_value string, sl_value *out);
 
-/* `separator` and `from` are not empty. */
+/* Each gives a Boolean. */
+bool sl_text_starts_with(sl_ctx *cx, sl_value string, sl_value prefix, sl_value *out);
+bool sl_text_ends_with(sl_ctx *cx, sl_value string, sl_value suffix, sl_value *out);
+
+/* The byte offset of the first `part`, or SIZE_MAX if there is none. */
+bool sl_text_find(sl_ctx *cx, sl_value string, sl_value part, size_t *out);
+
+/* `part`, `separator` and `from` are not empty. Matches do not overlap. */
+bool sl_text_count_matches(sl_ctx *cx, sl_value string, sl_value part, size_t *out);
 bool sl_text_split(sl_ctx *cx, sl_value string, sl_value separator, sl_value *out);
 bool sl_text_replace(sl_ctx *cx, sl_value string, sl_value from, sl_value to, sl_value *out);
 

@@ -266,6 +266,10 @@ bool sl_list_push(sl_ctx *cx, sl_value *list, sl_value item);
 bool sl_list_extend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t count);
 bool sl_list_prepend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t count);
 
+/* The items from `start` to before `end`: start <= end <= its length. Taking items off the end and
+ * pushing others, as on a stack, is amortised O(1). */
+bool sl_list_slice(sl_ctx *cx, sl_value list, size_t start, size_t end, sl_value *out);
+
 /* ---- Objects: records, whose keys are in a shape, and dictionaries. Keys are Strings. ---- */
 
 sl_value sl_empty_object(void);

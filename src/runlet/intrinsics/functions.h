@@ -14,27 +14,6 @@
     bool rl_##name(sl_ctx *cx __attribute__((unused)), const sl_value *arguments,                  \
                    size_t count __attribute__((unused)), sl_value *out)
 
-/* Takes the first byte off `rest`, if it is one of `choices`. */
-static inline bool rl_accept(sl_str *rest, const char *choices) {
-    for (; rest->length > 0 && *choices; choices++) {
-        if (rest->bytes[0] == *choices) {
-            *rest = (sl_str){rest->bytes + 1, rest->length - 1};
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Takes the ASCII digits off the start of `rest`. */
-static inline sl_str rl_take_digits(sl_str *rest) {
-    sl_str digits = {rest->bytes, 0};
-    while (digits.length < rest->length && digits.bytes[digits.length] >= '0' &&
-           digits.bytes[digits.length] <= '9')
-        digits.length++;
-    *rest = (sl_str){rest->bytes + digits.length, rest->length - digits.length};
-    return digits;
-}
-
 typedef struct rl_bounds {
     size_t start, end;
 } rl_bounds;

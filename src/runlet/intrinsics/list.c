@@ -18,17 +18,8 @@ RL_DEFINE(list_length) {
 }
 
 RL_DEFINE(list_slice) {
-    sl_value list = arguments[0], part;
-    rl_bounds bounds = rl_slice_bounds(arguments, count, sl_length(list));
-    size_t length = bounds.end - bounds.start;
-    if (length == sl_length(list)) {
-        *out = sl_retain(list);
-        return true;
-    }
-    if (!sl_list_new(cx, length, &part))
-        return false;
-    bool ok = sl_list_extend(cx, &part, sl_list_items(list) + bounds.start, length);
-    return sl_deliver(cx, ok, part, out);
+    rl_bounds bounds = rl_slice_bounds(arguments, count, sl_length(arguments[0]));
+    return sl_list_slice(cx, arguments[0], bounds.start, bounds.end, out);
 }
 
 RL_DEFINE(list_range) {

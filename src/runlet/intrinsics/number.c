@@ -29,7 +29,7 @@ RL_DEFINE(number_ceil) {
 /* `text` is digits after an optional sign. False if they do not fit. */
 static bool read_integer(sl_str text, sl_value *out) {
     int64_t sign = text.bytes[0] == '-' ? -1 : 1, integer = 0;
-    rl_accept(&text, "+-");
+    sl_str_accept(&text, "+-");
     for (size_t i = 0; i < text.length; i++)
         if (__builtin_mul_overflow(integer, 10, &integer) ||
             __builtin_add_overflow(integer, sign * (text.bytes[i] - '0'), &integer))
@@ -39,14 +39,14 @@ static bool read_integer(sl_str text, sl_value *out) {
 }
 
 static bool is_decimal(sl_str rest, bool *only_digits) {
-    rl_accept(&rest, "+-");
-    size_t digits = rl_take_digits(&rest).length;
+    sl_str_accept(&rest, "+-");
+    size_t digits = sl_str_take_digits(&rest).length;
     *only_digits = rest.length == 0;
-    if (rl_accept(&rest, "."))
-        digits += rl_take_digits(&rest).length;
-    if (rl_accept(&rest, "eE")) {
-        rl_accept(&rest, "+-");
-        if (rl_take_digits(&rest).length == 0)
+    if (sl_str_accept(&rest, "."))
+        digits += sl_str_take_digits(&rest).length;
+    if (sl_str_accept(&rest, "eE")) {
+        sl_str_accept(&rest, "+-");
+        if (sl_str_take_digits(&rest).length == 0)
             return false;
     }
     return digits > 0 && rest.length == 0;

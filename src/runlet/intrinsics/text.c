@@ -20,22 +20,12 @@ RL_DEFINE(text_trim) {
     return sl_text_trim(cx, arguments[0], out);
 }
 
-static bool has_affix(sl_ctx *cx, const sl_value *arguments, bool at_end, sl_value *out) {
-    sl_str text = sl_string_of(&arguments[0]), affix = sl_string_of(&arguments[1]);
-    if (!sl_spend_bytes(cx, affix.length))
-        return false;
-    if (at_end && affix.length <= text.length)
-        text = (sl_str){text.bytes + text.length - affix.length, affix.length};
-    *out = sl_boolean(sl_str_starts_with(text, affix));
-    return true;
-}
-
 RL_DEFINE(text_starts_with) {
-    return has_affix(cx, arguments, false, out);
+    return sl_text_starts_with(cx, arguments[0], arguments[1], out);
 }
 
 RL_DEFINE(text_ends_with) {
-    return has_affix(cx, arguments, true, out);
+    return sl_text_ends_with(cx, arguments[0], arguments[1], out);
 }
 
 RL_DEFINE(text_slice) {
