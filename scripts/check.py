@@ -30,10 +30,13 @@ class Counts:
 
     ran: str
     failed: str
+    pending: str | None = None  # cases that wait for a missing feature, and failed as they must
 
 
 CMOCKA = Counts(r"(\d+) test\(s\) run", r"FAILED +\].* (\d+) test\(s\)")
-CONFORMANCE = Counts(r"^(\d+) passed, (\d+) failed$", r"^\d+ passed, (\d+) failed$")
+CONFORMANCE = Counts(
+    r"^(\d+) passed, (\d+) failed$", r"^\d+ passed, (\d+) failed$", r"^(\d+) pending: "
+)
 UNITTEST = Counts(r"^Ran (\d+) test", r"[( ](?:failures|errors|skipped)=(\d+)[,)]")
 NODE_TEST = Counts(r"^# tests (\d+)", r"^# (?:fail|cancelled|skipped) (\d+)")
 
@@ -51,9 +54,12 @@ class Check:
 class Tally:
     passed: int = 0
     failed: int = 0
+    pending: int = 0
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.passed + other.passed, self.failed + other.failed)
+        return Tally(
+            self.passed + other.passed, self.failed + other.failed, self.pending + other.pending
+        )
 
 
 def files(*patterns: str, under: tuple[str, ...] = CODE_FOLDERS) -> list[str]:
@@ -65,9 +71,15 @@ def files(*patterns: str, under: tuple[str, ...] = CODE_FOLDERS) -> list[str]:
 def tests() -> Iterator[Check]:
     units = [[str(SANITIZED / Path(file).stem)] for file in Path("tests/unit").glob("*.c")]
     yield Check("unit", sorted(units), CMOCKA)
-    for name, build in (("conformance", SANITIZED), ("conformance, release", RELEASE)):
-        runner = [sys.executable, "tests/conformance/run_runlet.py", "--bin", str(build / "runlet")]
-        yield Check(name, [[*runner, "tests/conformance/runlet"]], CONFORMANCE)
+    languages: list[tuple[str, str, list[str]]] = [
+        ("runlet", "runlet", []),
+        ("staal", "staalc", ["--pending", "tests/conformance/staal_pending.json"]),
+    ]
+    for language, command, options in languages:
+        runner = [sys.executable, f"tests/conformance/run_{language}.py", *options]
+        for suffix, build in (("", SANITIZED), (", release", RELEASE)):
+            arguments = ["--bin", str(build / command), f"tests/conformance/{language}"]
+            yield Check(f"{language} cases{suffix}", [runner + arguments], CONFORMANCE)
     unittest = [sys.executable, "-m", "unittest", "discover", "-s", "tests/cli", "-p"]
     modules = [Path(file).name for file in files("test_*.py", under=("tests/cli",))]
     yield Check("commands", [[*unittest, module] for module in modules], UNITTEST)
@@ -119,7 +131,8 @@ def judge(command: list[str], counts: Counts | None) -> Tally:
         failed = max(failed, 1)
     if failed:
         print(f"$ {' '.join(command)[:200]}\n{output}", flush=True)
-    return Tally(max(ran - failed, 0), failed)
+    pending = total(counts.pending, output) if counts and counts.pending else 0
+    return Tally(max(ran - failed, 0), failed, pending)
 
 
 def perform(check: Check, reports: Path) -> Tally:
@@ -136,8 +149,10 @@ def perform(check: Check, reports: Path) -> Tally:
         report.unlink()
         tally += Tally(failed=1)
     verdict = f"FAILED {tally.failed}" if tally.failed else "ok"
+    if tally.pending:
+        verdict += f", and {tally.pending} more wait for a missing feature"
     count = tally.passed + tally.failed if check.counts else ""
-    print(f"{check.name:22}{count:>6}{time.monotonic() - started:7.1f} s  {verdict}", flush=True)
+    print(f"{check.name:24}{count:>6}{time.monotonic() - started:7.1f} s  {verdict}", flush=True)
     return tally
 
 
@@ -153,6 +168,7 @@ def main() -> int:
         common = f"exitcode={SANITIZER_EXIT_CODE}:log_path={reports}/report"
         os.environ.update(
             RUNLET=str(SANITIZED / "runlet"),
+            STAALC=str(SANITIZED / "staalc"),
             ASAN_OPTIONS=f"{common}:detect_leaks=1:allocator_may_return_null=1",
             UBSAN_OPTIONS=f"{common}:print_stacktrace=1",
         )

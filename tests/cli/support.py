@@ -16,6 +16,7 @@ from typing import Any
 Json = dict[str, Any]
 
 RUNLET = os.path.abspath(os.environ["RUNLET"])
+STAALC = os.path.abspath(os.environ.get("STAALC", Path(RUNLET).with_name("staalc")))
 ODD_SERVER = Path(__file__).resolve().with_name("odd_server.py")
 PATIENCE_S = 60
 
@@ -45,6 +46,8 @@ def is_running(pid: int) -> bool:
 
 class CommandCase(unittest.TestCase):
     """Each test has a folder of its own, which is also its home and its working directory."""
+
+    executable = RUNLET
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
@@ -91,17 +94,19 @@ class CommandCase(unittest.TestCase):
     def start(self, *arguments: str, **options: Any) -> subprocess.Popen[str]:
         pipes: Json = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         usual: Json = {"cwd": self.folder, "env": self.environment, "encoding": "utf-8"}
-        process = subprocess.Popen([RUNLET, *arguments], **(pipes | usual | options))
+        process = subprocess.Popen([self.executable, *arguments], **(pipes | usual | options))
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process
 
-    def runlet(self, *arguments: str, stdin: str = "", **options: Any) -> tuple[int, str, str]:
+    def command(self, *arguments: str, stdin: str = "", **options: Any) -> tuple[int, str, str]:
         """The exit code, standard output and standard error."""
         process = self.start(*arguments, **options)
         out, err = process.communicate(stdin, PATIENCE_S)
         self.assertNotIn("Sanitizer", err or "")
         return process.returncode, out, err
+
+    runlet = command
 
     def report(self, program: str, *arguments: str, **options: Any) -> Json:
         """The envelope of a run, which must agree with the exit code."""

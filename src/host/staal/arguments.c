@@ -194,10 +194,7 @@ static bool read_parameter(reading *r, const sl_value sections[ST_SECTIONS]) {
     const sl_value *value = sl_object_get(sections[r->section], path.key);
     if (value)
         return readers[r->section](r, &path, value);
-    if (!r->parameter->default_value)
-        return refuse_with_type(r, &path, "is required");
-    argument_of(r)->value = r->parameter->default_value->as.value;
-    return true;
+    return r->parameter->default_value || refuse_with_type(r, &path, "is required");
 }
 
 bool st_arguments_init(sl_error *error, sl_arena *arena, const st_function *entry,
