@@ -30,6 +30,11 @@ bool st_modules_load(sl_error *error, const char *path, sl_diags *diags, st_modu
 /* The module that a span lies in. */
 const st_module *st_modules_find(const st_modules *modules, sl_span span);
 
+/* The same place, as offsets in the text of the module that it lies in. */
+static inline sl_span st_module_span(const st_module *module, sl_span span) {
+    return (sl_span){span.start - module->base, span.end - module->base};
+}
+
 /* What was written there. */
 sl_str st_modules_text(const st_modules *modules, sl_span span);
 

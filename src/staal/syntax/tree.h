@@ -2,7 +2,8 @@
  * It lives in one arena and borrows the source text. A span counts through all the program's files
  * in turn. Only a file with no syntax errors has a whole tree; the parser has then made sure that
  * it is no deeper than ST_DEPTH_MAX, even once rewritten into the core, so a pass may recurse.
- * Each `meaning` is NULL, and is the checker's to use. */
+ * Comments are what lies between its tokens. Each `meaning` is NULL, and is the checker's to use.
+ */
 #ifndef SL_STAAL_SYNTAX_TREE_H
 #define SL_STAAL_SYNTAX_TREE_H
 
@@ -310,7 +311,6 @@ typedef struct st_syn_import {
 typedef struct st_syn_file {
     SL_VEC(st_syn_import) imports;
     SL_VEC(st_syn_declaration *) declarations;
-    SL_VEC(sl_span) comments; /* in order; each from its `//` to the end of its line */
 } st_syn_file;
 
 #endif
