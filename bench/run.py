@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure Runlet beside Node, Lua and LuaJIT, and say which speed targets hold.
+"""Measure Runlet and Staal beside Node, Lua, LuaJIT and C, and say which speed targets hold.
 
 Exits with 1 if a program fails or two outputs differ. A missed target is only reported, since
 timings depend on the machine and its load.
@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from measure import BenchError
-from targets import BENCH, TARGETS, WORKLOADS, Bench, Claim
+from targets import BENCH, FULL_RECORDS, STAAL_WORKLOADS, TARGETS, WORKLOADS, Bench, Claim
 
 SMOKE_RECORDS = 500
 
@@ -19,8 +19,9 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("targets", nargs="*", metavar="TARGET", help=f"any of {', '.join(TARGETS)}; default all")
-    add("--workload", action="append", choices=WORKLOADS, help="for R1 and R2; default all")
-    add("--records", type=int, default=100_000, help="orders in R1, and half the calls in G1")
+    workloads = WORKLOADS + STAAL_WORKLOADS
+    add("--workload", action="append", choices=workloads, help="of R1 and R2, or S1; default all")
+    add("--records", type=int, default=FULL_RECORDS, help="orders in R1; G1 and S1 scale with it")
     add("--rounds", type=int, default=5, help="runs of each program")
     add("--smoke", action="store_true", help="one small round, to check the outputs")
     add("--build", type=Path, default=BENCH.parent / "build", help="CMake's build folder")
@@ -31,8 +32,12 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     records, rounds = (SMOKE_RECORDS, 1) if options.smoke else (options.records, options.rounds)
     if records < SMOKE_RECORDS or rounds < 1:
         parser.error(f"--records is at least {SMOKE_RECORDS}, and --rounds at least 1")
-    bench = Bench(options.build.resolve(), records, rounds, options.workload or WORKLOADS)
-    return bench, options.targets or (["R1", "R2"] if options.workload else list(TARGETS))
+    shaping = [name for name in options.workload or [] if name in WORKLOADS]
+    staal = [name for name in options.workload or [] if name in STAAL_WORKLOADS]
+    build = options.build.resolve()
+    bench = Bench(build, records, rounds, shaping or WORKLOADS, staal or STAAL_WORKLOADS)
+    implied = (["R1", "R2"] if shaping else []) + (["S1"] if staal else [])
+    return bench, options.targets or implied or list(TARGETS)
 
 
 def print_claims(claims: list[tuple[str, Claim]]) -> None:

@@ -1,6 +1,7 @@
 """The speed targets. Each prints what it measures and yields its claims."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -8,11 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+from large_programs import SHAPES, program as large_program
 from measure import Cost, Entrant, race
 
 BENCH = Path(__file__).resolve().parent
 SHAPING, CALLS = BENCH / "shaping", BENCH / "calls"
 WORKLOADS = sorted(file.stem for file in SHAPING.glob("*.rnlt"))
+STAAL = BENCH / "staal"
+STAAL_WORKLOADS = sorted(file.stem for file in STAAL.glob("*.staal"))
+# The sizes in the configs of Staal's workloads go with this many records, and scale with them.
+FULL_RECORDS = 100_000
 PEERS = {"Node": ("node", "js"), "Lua": ("lua5.4", "lua"), "LuaJIT": ("luajit", "lua")}
 # A start takes about a millisecond, so its median needs many more samples.
 STARTS_PER_ROUND = 20
@@ -39,6 +45,7 @@ class Bench:
     records: int
     rounds: int
     workloads: list[str]
+    staal_workloads: list[str]
 
     def race(self, *heats: list[Entrant], repeat: int = 1) -> dict[str, Cost]:
         return race(self.build / "bench" / "stopwatch", list(heats), self.rounds * repeat)
@@ -165,6 +172,61 @@ def pipelining(bench: Bench) -> Iterator[Claim]:
     yield Claim("speed over the official client", costs["SDK"].seconds / costs["Runlet"].seconds, 4)
 
 
+def for_luajit(source: str) -> str:
+    """LuaJIT has no `//`. The workloads write it as `(A // B)`, which becomes a call of floor."""
+    floored = re.sub(r"\(([^()]+) // (\w+)\)", r"floor(\1 / \2)", source)
+    return f"local floor = math.floor\n{floored}"
+
+
+def staal_heat(bench: Bench, workload: str, times: int = 1) -> list[Entrant]:
+    """Staal, Lua, LuaJIT and C, at so many times the workload's size."""
+    program, lua = STAAL / f"{workload}.staal", STAAL / f"{workload}.lua"
+    config = json.loads(program.with_suffix(".json").read_text(encoding="utf-8"))
+    size = config["inputs"]["size"] * bench.records // FULL_RECORDS * times
+    config["inputs"]["size"] = size
+    config_file = bench.write(f"{workload}-{size}.json", json.dumps(config))
+    luajit = bench.write(f"{workload}-jit.lua", for_luajit(lua.read_text(encoding="utf-8")))
+    commands: dict[str, list[str | Path]] = {
+        "Staal": [bench.build / "staalc", "run", program, "--config", config_file],
+        "Lua": ["lua5.4", lua, str(size)],
+        "LuaJIT": ["luajit", luajit, str(size)],
+        "C": [bench.program(f"c_{workload}"), str(size)],
+    }
+    suffix = f" {times}x" if times > 1 else ""
+    return [Entrant(name + suffix, command) for name, command in commands.items()]
+
+
+def computing(bench: Bench) -> Iterator[Claim]:
+    """Staal on the VM, whole process"""
+    speedups = []
+    for workload in bench.staal_workloads:
+        costs = bench.race(staal_heat(bench, workload))
+        show(workload, costs)
+        speedups.append(costs["Lua"].seconds / costs["Staal"].seconds)
+        yield Claim(f"{workload}: speed over Lua", speedups[-1], 1)
+    yield Claim("geometric mean of the speeds", geometric_mean(speedups), 2)
+    if "growth" in bench.staal_workloads:
+        at_ten, *_, c_at_ten = staal_heat(bench, "growth", 10)
+        costs = bench.race(staal_heat(bench, "growth")[:1], [at_ten, c_at_ten])
+        show("growth", costs)
+        ratio = costs["Staal 10x"].seconds / costs["Staal"].seconds
+        yield Claim("growth: time at ten times the size", ratio, 12, True)
+
+
+def checking_staal(bench: Bench) -> Iterator[Claim]:
+    """`staalc check` on generated programs, whole process"""
+    for shape in SHAPES:
+        entrants = []
+        for lines in (max(bench.records // 20, 500) * times for times in (1, 10)):
+            file = bench.write(f"{shape}-{lines}.staal", large_program(shape, lines))
+            command = [bench.build / "staalc", "check", file]
+            entrants.append(Entrant(f"{lines:,} lines", command, prints_json=False))
+        costs = bench.race(entrants, repeat=3)
+        show(shape, costs)
+        one, ten = costs.values()
+        yield Claim(f"{shape}: growth in time", ten.seconds / one.seconds, 12, True)
+
+
 TARGETS: dict[str, Callable[[Bench], Iterator[Claim]]] = {
     "R1": shaping,
     "R2": scaling,
@@ -172,4 +234,6 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Claim]]] = {
     "R4": checking,
     "R6": overlapping,
     "G1": pipelining,
+    "S1": computing,
+    "C1": checking_staal,
 }
