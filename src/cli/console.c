@@ -1,25 +1,11 @@
 #include "cli/console.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "host/printable.h"
 #include "host/report.h"
-
-/* Gives 0 or an errno. The descriptor may have been left non-blocking by another process. */
-static int write_all(int fd, sl_str text) {
-    while (text.length > 0) {
-        ssize_t written = write(fd, text.bytes, text.length);
-        if (written >= 0)
-            text = (sl_str){text.bytes + written, text.length - (size_t)written};
-        else if (errno == EAGAIN)
-            (void)poll(&(struct pollfd){fd, POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            return errno;
-    }
-    return 0;
-}
+#include "os/sink.h"
 
 int sl_console_refuse(sl_console *console, const sl_error *error) {
     sl_buf *out = console->json ? &console->out : &console->err;
@@ -45,7 +31,7 @@ void sl_console_log(sl_str text) {
     sl_write_printable(&line, text);
     if (text.length == 0 || text.bytes[text.length - 1] != '\n')
         sl_buf_add_char(&line, '\n');
-    (void)write_all(STDERR_FILENO, sl_buf_str(&line));
+    (void)sl_sink_write(STDERR_FILENO, sl_buf_str(&line));
     sl_buf_free(&line);
 }
 
@@ -57,11 +43,11 @@ static int write_output(sl_buf *out) {
         sl_buf_free(out);
         *out = printable;
     }
-    return out->failed ? ENOMEM : write_all(STDOUT_FILENO, sl_buf_str(out));
+    return out->failed ? ENOMEM : sl_sink_write(STDOUT_FILENO, sl_buf_str(out));
 }
 
 void sl_console_flush(sl_console *console) {
-    (void)write_all(STDERR_FILENO, sl_buf_str(&console->err));
+    (void)sl_sink_write(STDERR_FILENO, sl_buf_str(&console->err));
     if (console->output_problem == 0)
         console->output_problem = write_output(&console->out);
     console->out.length = console->err.length = 0;

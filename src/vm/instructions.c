@@ -81,6 +81,7 @@ bool sl_failure_from_fault(sl_machine *machine, const sl_task *task, sl_span spa
         [SL_FAULT_DEPTH_LIMIT] = SL_ENDS_TASK,
         [SL_FAULT_DEADLINE] = SL_ENDS_TASK,
         [SL_FAULT_INTERNAL] = SL_OUTRANKS_ALL,
+        [SL_FAULT_IN_DOUBT] = SL_OUTRANKS_ALL,
     };
     const sl_error *error = &machine->cx.error;
     sl_failure failure = {

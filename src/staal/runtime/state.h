@@ -28,7 +28,7 @@ typedef struct st_stream {
     st_meter *meters; /* the innermost is last */
     uint32_t meter_count, meter_capacity;
     st_usage used, used_by_tasks; /* the latter by those of the present `parallel` */
-    size_t key_start_length;
+    size_t charged_bytes, key_start_length;
     char key[]; /* of the last operation; only the number at its end changes */
 } st_stream;
 

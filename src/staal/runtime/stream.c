@@ -61,10 +61,14 @@ static bool begin_task(sl_machine *machine, sl_task *parent, sl_task *child, uin
     st_stream *stream = stream_new(&machine->cx.error, machine->data, outer->task, own);
     if (!stream)
         return false;
-    if (!st_meters_copy(&machine->cx.error, stream, outer)) {
+    /* An id and the meters grow with the depth of calls, and so count as the run's memory. */
+    stream->charged_bytes = stream->key_start_length + outer->meter_count * sizeof(st_meter);
+    if (!sl_can_hold(&machine->cx, stream->charged_bytes) ||
+        !st_meters_copy(&machine->cx.error, stream, outer)) {
         stream_free(stream);
         return false;
     }
+    machine->cx.bytes_left -= (int64_t)stream->charged_bytes;
     stream->log = sl_log_fork(outer->log, stream->task);
     child->data = stream;
     return true;
@@ -76,6 +80,7 @@ static void end_task(sl_machine *machine, sl_task *parent, sl_task *child) {
     if (!stream)
         return;
     outer->used_by_tasks = st_usage_sum(outer->used_by_tasks, stream->used);
+    machine->cx.bytes_left += (int64_t)stream->charged_bytes;
     stream_free(stream);
     child->data = NULL;
 }
