@@ -39,7 +39,8 @@ typedef struct st_variable {
     sl_str name;    /* empty if hidden */
     sl_span span;
     const st_type *type;
-    bool is_set; /* some `set` names it */
+    bool is_set;            /* some `set` names it */
+    const st_type *failure; /* of an Outcome that has a `.failure`: what that may hold */
     /* Of a parameter. */
     bool is_trusted, is_target, is_amount, is_need;
     SL_VEC(st_path) blind_paths;

@@ -106,6 +106,8 @@ static void write_type(sl_buf *out, const st_type *type, size_t stop) {
     case ST_TYPE_RECORD:
     case ST_TYPE_ENUM:
     case ST_TYPE_PARAMETER:
+        sl_buf_add(out, type->module_path);
+        sl_buf_add_cstr(out, type->module_path.length > 0 ? "." : "");
         sl_buf_add(out, type->name);
         break;
     case ST_TYPE_TUPLE:

@@ -85,6 +85,11 @@ struct st_type {
     bool is_built_in; /* a record that code can read but not build */
     st_performer performer;
     sl_grant limits; /* of a capability. Money without a currency is in whole units */
+
+    /* The checker's. It makes each type once, so equal types have one address. */
+    sl_str module_path;       /* of a record or an enum; empty in the first file */
+    struct st_symbol *symbol; /* of a record, an enum or a parameter */
+    uint16_t holds, depth;
 };
 
 /* Appends the type as source would spell it, cut short if it is very long. */
