@@ -18,7 +18,7 @@ static void push(st_lowering *l, const st_type *type, sl_operand destination, sl
 }
 
 void st_map_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
-    const sl_operand *parts = st_operands(l, expr, 0);
+    const sl_operand *parts = st_lower_operands(l, expr, 0);
     uint32_t count = expr->operands.count / 2;
     sl_operand map = st_reserve(l, ST_COUNTED), length = st_reserve(l, ST_SCALAR);
     ST_EMIT(l, MOVE, .a = map, .b = sl_constant(&l->builder, sl_empty_object()));
@@ -41,7 +41,7 @@ static void get_boxed(st_lowering *l, sl_operand destination, const sl_operand *
     ST_EMIT(l, MAP_HAS, .a = has, .b = operands[0], .c = operands[1]);
     ST_EMIT(l, MAP_GET, .a = found, .b = operands[0], .c = operands[1]);
     st_jump_if(l, has, false, &absent);
-    st_build(l, found, &found, 1);
+    st_emit_build(l, found, &found, 1);
     st_place(l, &absent);
     ST_EMIT(l, TAKE, .a = destination, .b = found);
 }
@@ -132,7 +132,7 @@ static void pure_into(st_lowering *l, const st_expr *expr, sl_operand destinatio
     st_builtin builtin = expr->as.builtin;
     const st_type *first = expr->operands.items[0]->type;
     sl_opcode op = instruction_for(builtin, first);
-    sl_operand *operands = st_operands(l, expr, 0);
+    sl_operand *operands = st_lower_operands(l, expr, 0);
     if (!operands)
         return;
     if (op)

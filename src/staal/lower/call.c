@@ -48,7 +48,7 @@ static uint32_t pool_counted(st_lowering *l, const sl_operand *operands, uint32_
 }
 
 void st_function_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
-    uint32_t captures = pool_counted(l, st_operands(l, expr, 0), expr->operands.count);
+    uint32_t captures = pool_counted(l, st_lower_operands(l, expr, 0), expr->operands.count);
     ST_EMIT(l, FUNCTION, .a = destination, .b = st_entry_of(l, expr->as.function), .c = captures);
 }
 
@@ -63,7 +63,7 @@ void st_emit_routine(st_lowering *l, st_site site, sl_operand destination,
 void st_routine_into(st_lowering *l, st_routine *routine, const st_expr *expr,
                      sl_operand destination) {
     st_site site = {{routine}, expr, expr->type, l->frame.function};
-    st_emit_routine(l, site, destination, st_operands(l, expr, 0), expr->operands.count);
+    st_emit_routine(l, site, destination, st_lower_operands(l, expr, 0), expr->operands.count);
 }
 
 void st_narrow_to(st_lowering *l, const st_type *type, sl_operand capability) {
@@ -92,14 +92,14 @@ void st_try_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
 }
 
 void st_parallel_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
-    sl_operand *operands = st_operands(l, expr, 0);
+    sl_operand *operands = st_lower_operands(l, expr, 0);
     if (!operands)
         return;
     sl_operand list = st_reserve(l, ST_COUNTED), others = st_reserve(l, ST_COUNTED);
     st_emit_routine(l, (st_site){{st_before_parallel}, expr, expr->type}, list, operands,
                     expr->operands.count);
     ST_EMIT(l, MOVE, .a = list, .b = operands[0]);
-    st_build(l, others, operands + 1, expr->operands.count - 1);
+    st_emit_build(l, others, operands + 1, expr->operands.count - 1);
     sl_label start = sl_label_new(&l->builder);
     ST_PUSH(l, &l->jobs, (st_job){.parallel = expr, .label = start});
     ST_EMIT(l, PARALLEL, .a = start, .b = list, .c = others);

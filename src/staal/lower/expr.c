@@ -18,12 +18,13 @@ void st_part(st_lowering *l, const st_type *type, sl_operand destination, sl_ope
                                           destination, list, index});
 }
 
-void st_build(st_lowering *l, sl_operand destination, const sl_operand *parts, uint32_t count) {
+void st_emit_build(st_lowering *l, sl_operand destination, const sl_operand *parts,
+                   uint32_t count) {
     sl_emit(&l->builder, (sl_instruction){count <= SL_BUILD_MAX ? SL_OP_BUILD : SL_OP_LIST, 0,
                                           destination, sl_pool(&l->builder, parts, count), count});
 }
 
-sl_operand *st_operands(st_lowering *l, const st_expr *expr, uint32_t spare) {
+sl_operand *st_lower_operands(st_lowering *l, const st_expr *expr, uint32_t spare) {
     sl_operand *operands =
         SL_NEW_ARRAY(&l->builder.scratch, sl_operand, spare + expr->operands.count + 1);
     for (uint32_t i = 0; operands && i < expr->operands.count; i++)
@@ -35,7 +36,7 @@ sl_operand *st_operands(st_lowering *l, const st_expr *expr, uint32_t spare) {
 
 static void build_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
     uint32_t is_variant = expr->type->kind == ST_TYPE_ENUM;
-    sl_operand *parts = st_operands(l, expr, is_variant);
+    sl_operand *parts = st_lower_operands(l, expr, is_variant);
     if (!parts)
         return;
     if (is_variant)
@@ -43,7 +44,7 @@ static void build_into(st_lowering *l, const st_expr *expr, sl_operand destinati
     if (is_variant && expr->operands.count == 0)
         st_move(l, expr->type, destination, parts[0]);
     else
-        st_build(l, destination, parts, is_variant + expr->operands.count);
+        st_emit_build(l, destination, parts, is_variant + expr->operands.count);
 }
 
 static void field_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
@@ -52,7 +53,7 @@ static void field_into(st_lowering *l, const st_expr *expr, sl_operand destinati
 }
 
 static void index_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
-    const sl_operand *operands = st_operands(l, expr, 0);
+    const sl_operand *operands = st_lower_operands(l, expr, 0);
     if (operands)
         ST_EMIT(l, LIST_AT, .a = destination, .b = operands[0], .c = operands[1]);
 }

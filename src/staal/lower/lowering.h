@@ -100,9 +100,9 @@ void st_into(st_lowering *l, const st_expr *expr, sl_operand destination);
 void st_move(st_lowering *l, const st_type *type, sl_operand destination, sl_operand value);
 void st_part(st_lowering *l, const st_type *type, sl_operand destination, sl_operand list,
              uint32_t index);
-void st_build(st_lowering *l, sl_operand destination, const sl_operand *parts, uint32_t count);
+void st_emit_build(st_lowering *l, sl_operand destination, const sl_operand *parts, uint32_t count);
 /* The operands of `expr` by their positions, after `spare` places; NULL when out of memory. */
-sl_operand *st_operands(st_lowering *l, const st_expr *expr, uint32_t spare);
+sl_operand *st_lower_operands(st_lowering *l, const st_expr *expr, uint32_t spare);
 sl_operand st_integer(st_lowering *l, int64_t integer);
 
 /* ---- operator.c ---- */

@@ -62,7 +62,7 @@ void st_jump_if(st_lowering *l, sl_operand condition, bool when, st_target *targ
 }
 
 static sl_operand money_order(st_lowering *l, const st_expr *expr) {
-    const sl_operand *sides = st_operands(l, expr, 0);
+    const sl_operand *sides = st_lower_operands(l, expr, 0);
     sl_operand order = st_reserve(l, ST_SCALAR);
     if (sides)
         ST_EMIT(l, MONEY_ORDER, .a = order, .b = sides[0], .c = sides[1]);
@@ -157,7 +157,7 @@ static void arithmetic_into(st_lowering *l, const st_expr *expr, sl_operand dest
         st_integers_into(l, operators[expr->as.op].on_integers, expr, destination);
         return;
     }
-    const sl_operand *sides = st_operands(l, expr, 0);
+    const sl_operand *sides = st_lower_operands(l, expr, 0);
     bool swaps = expr->operands.items[0]->type->kind == ST_TYPE_INT;
     if (sides)
         sl_emit(&l->builder, (sl_instruction){operators[expr->as.op].on_money, 0, destination,
