@@ -1,43 +1,9 @@
 /* The parser: the shape of trees, mistakes and their fixes, healing, and hostile sources. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
-
 #include "runlet/syntax/parse.h"
+#include "syntax_support.h"
 
-typedef struct fixture {
-    sl_arena arena;
-    sl_source source;
-    sl_diags diags;
-    sl_buf text, out;
-} fixture;
-
-static int set_up(void **state) {
-    *state = test_calloc(1, sizeof(fixture));
-    return 0;
-}
-
-static int tear_down(void **state) {
-    fixture *f = *state;
-    sl_arena_free(&f->arena);
-    free((void *)f->source.text.bytes);
-    sl_buf_free(&f->text);
-    sl_buf_free(&f->out);
-    test_free(f);
-    return 0;
-}
-
-/* The text gets an allocation of its exact size, so that a read past its end is caught. */
 static rl_tree *parse(fixture *f, sl_str text, bool heal) {
-    char *exact = memcpy(malloc(text.length + !text.length), text.bytes, text.length);
-    free((void *)f->source.text.bytes);
-    f->source = (sl_source){"test", {exact, text.length}};
-    sl_arena_free(&f->arena);
-    f->diags = (sl_diags){&f->arena};
+    start_afresh(f, text);
     rl_tree *tree = rl_parse(&f->source, heal, &f->diags);
     sl_diags_locate(&f->diags, &f->source);
     return tree;
@@ -508,8 +474,6 @@ static void survives_mutated_programs(void **state) {
         }
     }
 }
-
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {

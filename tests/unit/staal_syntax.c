@@ -1,48 +1,14 @@
 /* Staal's parser: the trees that it builds, its messages, its recovery and its limits. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "staal/syntax/parse.h"
+#include "syntax_support.h"
 #include "value/money.h"
 
 enum {
     BASE = 1000
 };
 
-typedef struct fixture {
-    sl_arena arena;
-    sl_diags diags;
-    sl_source source;
-    sl_buf text, out;
-} fixture;
-
-static int set_up(void **state) {
-    *state = test_calloc(1, sizeof(fixture));
-    return 0;
-}
-
-static int tear_down(void **state) {
-    fixture *f = *state;
-    sl_arena_free(&f->arena);
-    sl_buf_free(&f->text);
-    sl_buf_free(&f->out);
-    free((void *)f->source.text.bytes);
-    test_free(f);
-    return 0;
-}
-
-/* From a copy with nothing after it, so that the sanitizer sees a read past the end. */
 static st_syn_file parse(fixture *f, sl_str text) {
-    free((void *)f->source.text.bytes);
-    sl_arena_free(&f->arena);
-    f->arena = (sl_arena){0};
-    f->diags = (sl_diags){&f->arena};
-    f->source.text =
-        (sl_str){memcpy(malloc(text.length + !text.length), text.bytes, text.length), text.length};
+    start_afresh(f, text);
     f->out.length = f->text.length = 0;
     return st_parse_file(f->source.text, BASE, &f->diags);
 }
@@ -443,8 +409,6 @@ static void survives_mutation(void **state) {
         }
     }
 }
-
-#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
