@@ -25,6 +25,7 @@ static int report(const st_execution *execution, sl_console *console) {
     } else {
         sl_buf_printf(&console->err, "%srun %s: ", console->error_prefix, sl_status_name(status));
         st_execution_write_failure(execution, &console->err);
+        st_execution_write_place(execution, &console->err, sl_console_wants_colour());
     }
     if (execution->log_error.fault == SL_FAULT_NONE)
         return sl_status_exit_code(status);

@@ -1,5 +1,5 @@
-/* test.c: `staalc test`. Standard output has only the verdicts; what tests print goes to standard
- * error. */
+/* test.c: `staalc test`. Standard output has only the verdicts; what tests print, and where they
+ * fail, goes to standard error. */
 #include <unistd.h>
 
 #include "cli/staalc/commands.h"
@@ -34,25 +34,32 @@ static void refuse_test(const test_file *file, const st_function *test, const sl
     sl_buf_printf(out, "config: %s\n", error->message);
 }
 
+static void report(const test_file *file, const st_execution *execution, sl_console *console) {
+    const st_function *test = execution->options.plan->entry;
+    if (execution->status == SL_STATUS_ERROR) {
+        refuse_test(file, test, &execution->error, &console->out);
+        return;
+    }
+    start_verdict(file, test, execution->status == SL_STATUS_DONE, &console->out);
+    if (execution->status != SL_STATUS_DONE) {
+        st_execution_write_failure(execution, &console->out);
+        sl_console_flush(console);
+        st_execution_write_place(execution, &console->err, sl_console_wants_colour());
+    }
+}
+
 static void run_test(const test_file *file, st_program *program, const st_function *test,
-                     sl_buf *out) {
+                     sl_console *console) {
     st_session *session = &file->command->session;
-    st_execution *execution = &session->execution;
     sl_error error;
     st_plan plan;
     if (st_plan_test(&error, program, &session->runtime.config, test, &file->command->settings,
                      &plan)) {
         st_session_execute(session, &plan, NULL);
-        if (execution->status == SL_STATUS_ERROR) {
-            refuse_test(file, test, &execution->error, out);
-        } else {
-            start_verdict(file, test, execution->status == SL_STATUS_DONE, out);
-            if (execution->status != SL_STATUS_DONE)
-                st_execution_write_failure(execution, out);
-        }
-        st_execution_free(execution);
+        report(file, &session->execution, console);
+        st_execution_free(&session->execution);
     } else {
-        refuse_test(file, test, &error, out);
+        refuse_test(file, test, &error, &console->out);
     }
     st_plan_free(&plan);
 }
@@ -71,7 +78,7 @@ static int run_tests(const void *data, st_program *program, sl_console *console)
         if (st_is_test(program->core.functions.items[i])) {
             has_tests = true;
             sl_console_flush(console);
-            run_test(file, program, program->core.functions.items[i], &console->out);
+            run_test(file, program, program->core.functions.items[i], console);
         }
     }
     if (!has_tests)

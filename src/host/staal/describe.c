@@ -165,18 +165,17 @@ bool st_write_skeleton(sl_ctx *cx, const st_program *program, const st_function 
 
 /* ---- The interface. ---- */
 
+/* Parameters with defaults come last. */
 static bool inputs_schema(sl_ctx *cx, const st_function *entry, sl_value *out) {
     st_fields inputs = {0};
     size_t required_count = 0;
-    for (int has_default = 0; has_default <= 1; has_default++) {
-        required_count = inputs.count;
-        for (size_t i = 0; i < entry->parameters.count; i++) {
-            const st_variable *parameter = entry->parameters.items[i];
-            if (st_section_of(parameter) == ST_SECTION_INPUTS &&
-                (parameter->default_value != NULL) == has_default &&
-                !SL_PUSH(&cx->arena, &inputs, (st_field){parameter->name, parameter->type}))
-                return sl_error_no_memory(&cx->error);
-        }
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        const st_variable *parameter = entry->parameters.items[i];
+        if (st_section_of(parameter) != ST_SECTION_INPUTS)
+            continue;
+        if (!SL_PUSH(&cx->arena, &inputs, (st_field){parameter->name, parameter->type}))
+            return sl_error_no_memory(&cx->error);
+        required_count += !parameter->default_value;
     }
     return st_inputs_schema(cx, inputs.items, inputs.count, required_count, out);
 }

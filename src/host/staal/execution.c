@@ -3,6 +3,7 @@
 #include "host/printable.h"
 #include "host/staal/tools.h"
 #include "staal/runtime/routines.h"
+#include "staal/syntax/modules.h"
 
 static st_execution *execution_of(sl_job *job) {
     return SL_CONTAINER_OF(job, st_execution, waiter.job);
@@ -115,11 +116,17 @@ void st_execution_write_failure(const st_execution *execution, sl_buf *out) {
     sl_buf_printf(out, "%.*s: ", SL_STR_ARG(outcome->kind));
     sl_write_printable(out, outcome->message);
     sl_buf_add_char(out, '\n');
-    if (outcome->span.end > outcome->span.start) {
-        sl_buf_add_cstr(out, "  at ");
-        st_program_locate(execution->options.plan->program, outcome->span, out);
-        sl_buf_add_char(out, '\n');
-    }
+}
+
+void st_execution_write_place(const st_execution *execution, sl_buf *out, bool colour) {
+    sl_span span = execution->outcome.span;
+    if (span.end == span.start)
+        return;
+    const st_module *module = st_modules_find(execution->options.plan->program->modules, span);
+    sl_diag note = {.severity = SL_SEVERITY_NOTE,
+                    .span = st_module_span(module, span),
+                    .message = "the run was here"};
+    sl_diag_render(out, &module->source, &note, colour);
 }
 
 void st_execution_free(st_execution *execution) {

@@ -40,8 +40,10 @@ void st_execution_start(sl_host *host, const st_execution_options *options,
 /* Ends it as st_run_cancel does, at whatever stage it is. on_end still follows. */
 void st_execution_cancel(st_execution *execution);
 
-/* For one that failed or stopped: appends `kind: message`, and a line with the place, if any. */
+/* These are for one that failed or stopped. The first appends a line, `kind: message`. The second
+ * quotes the place in the source, if there is one. */
 void st_execution_write_failure(const st_execution *execution, sl_buf *out);
+void st_execution_write_place(const st_execution *execution, sl_buf *out, bool colour);
 
 /* After on_end. */
 void st_execution_free(st_execution *execution);

@@ -3,9 +3,6 @@
 #include "host/rules.h"
 #include "os/file.h"
 
-/* Sums of token counts stay far inside 64 bits. */
-#define TOKENS_MAX (INT64_C(1) << 53)
-
 enum {
     DEPTH_MAX = 2000
 };
@@ -45,7 +42,7 @@ static bool read_limits(void *data, const sl_path *path, const sl_value *value) 
     static const sl_field fields[] = {POSITIVE(st_limits, max_steps, INT64_MAX),
                                       POSITIVE(st_limits, max_depth, DEPTH_MAX),
                                       POSITIVE(st_limits, max_memory_bytes, SL_MEMORY_LIMIT_MAX),
-                                      POSITIVE(st_limits, default_max_tokens, TOKENS_MAX),
+                                      POSITIVE(st_limits, default_max_tokens, INT64_MAX),
                                       POSITIVE(st_limits, deadline_ms, SL_DURATION_MAX_MS),
                                       {0}};
     reading *r = data;
@@ -67,8 +64,8 @@ static const sl_field response_fields[] = {
     {"error", SL_FIELD_STRING, RESPONSE(error)},
     {"unavailable", SL_FIELD_STRING, RESPONSE(unavailable)},
     {"when", SL_FIELD_STRING, RESPONSE(response.when)},
-    {"output_tokens", SL_FIELD_INTEGER, RESPONSE(response.output_tokens), .max = TOKENS_MAX},
-    {"input_tokens", SL_FIELD_INTEGER, RESPONSE(response.input_tokens), .max = TOKENS_MAX},
+    {"output_tokens", SL_FIELD_INTEGER, RESPONSE(response.output_tokens), .max = INT64_MAX},
+    {"input_tokens", SL_FIELD_INTEGER, RESPONSE(response.input_tokens), .max = INT64_MAX},
     {0}};
 
 static bool read_response(void *data, const sl_path *path, const sl_value *value) {
