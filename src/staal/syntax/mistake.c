@@ -177,6 +177,15 @@ static bool report_suspect(st_parser *p) {
     return p->suspect.kind == ST_TOKEN_NAME && report_habit(p, &E901, habits, word, word.length);
 }
 
+static bool report_arrow(st_parser *p) {
+    if (!st_at(p, ST_TOKEN_FAT_ARROW))
+        return false;
+    report(p, &E901, p->token.text,
+           "`=>` only follows a pattern of `match`, which is a statement and has no value; a "
+           "function value is written `fn(x: Int) -> Int { return x }`");
+    return true;
+}
+
 /* Whether there is something better to say than that the token was not expected; if so, says it. */
 static bool report_cause(st_parser *p) {
     if (p->failed)
@@ -185,7 +194,7 @@ static bool report_cause(st_parser *p) {
         st_report_flaw(p);
         return true;
     }
-    return report_unclosed(p, &p->token) || report_suspect(p) ||
+    return report_unclosed(p, &p->token) || report_suspect(p) || report_arrow(p) ||
            report_habit(p, &E901, foreign_signs, st_between(p->previous.bytes, p->end),
                         p->previous.length + 1) ||
            report_habit(p, &E901, foreign_signs, st_between(p->token.text.bytes, p->end),

@@ -3,6 +3,10 @@
 
 static st_syn_statement *parse_statement(st_parser *p);
 
+static void refuse_membership(st_parser *p) {
+    st_unexpected(p, "write `contains(items, item)` to look for an item");
+}
+
 static st_syn_expr *parse_head(st_parser *p) {
     p->is_in_head = true;
     st_syn_expr *head = st_parse_expression(p);
@@ -12,7 +16,7 @@ static st_syn_expr *parse_head(st_parser *p) {
     else if (st_at(p, ST_TOKEN_DOTS))
         st_unexpected(p, "there are no ranges; write `repeat N { .. }`, and count in a variable");
     else if (st_at(p, ST_TOKEN_IN))
-        st_unexpected(p, "write `contains(items, item)` to look for an item");
+        refuse_membership(p);
     return head;
 }
 
@@ -163,7 +167,9 @@ static void parse_repeat(st_parser *p, st_syn_statement *statement) {
 }
 
 static void parse_expression_statement(st_parser *p, st_syn_statement *statement) {
-    if (!st_starts_expression(p->token.kind))
+    if (st_at(p, ST_TOKEN_IN))
+        refuse_membership(p);
+    else if (!st_starts_expression(p->token.kind))
         st_expected(p, "a statement, or `}`");
     bool is_match = st_at_word(p, "match");
     const st_syn_expr *value = statement->value = st_parse_expression(p);
