@@ -1,4 +1,4 @@
-"""The demo, the example programs, and every Runlet block in the README and the docs.
+"""The demo, the example programs, and every block of code in the README and the docs.
 
 A block marked `runlet` runs against the example server, and states its outcome in comments:
 
@@ -6,6 +6,15 @@ A block marked `runlet` runs against the example server, and states its outcome 
     # fails: CODE       the failure at run time
     # error: CODE       the compile error
     # warns: CODE       a warning, beside one of the first two; otherwise there may be none
+
+A block marked `staal` states its outcome likewise, on one line. If it states none, it must pass the
+check. Its `main` runs with simulated capabilities.
+
+    // => VALUE         the result, as JSON
+    // fails: KIND      the failure at run time
+    // error: CODE      each compile error
+    // model: VALUE     each reply of the model
+    // file: PATH       starts another file
 """
 
 import json
@@ -17,12 +26,20 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from staalc_support import StaalcCase
+
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 RUNLET = os.environ["RUNLET"]
-PAGES = [ROOT / "README.md", EXAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(?:runlet|rnlt)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", EXAMPLES / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 LINK = re.compile(r"\]\(([\w./-]+)(?:#[\w-]*)?\)")
+
+
+def blocks(language: str) -> list[tuple[Path, str]]:
+    fenced = re.compile(rf"^```(?:{language})\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+    found = [(page, block) for page in PAGES for block in fenced.findall(page.read_text("utf-8"))]
+    assert found
+    return found
 
 
 def outcome(program, config):
@@ -86,11 +103,7 @@ class Examples(unittest.TestCase):
                 self.assert_as_stated(f"{program.read_text(encoding='utf-8')}# => {result}")
 
     def test_blocks_in_the_docs_do_as_they_state(self):
-        blocks = [
-            (page, block) for page in PAGES for block in BLOCK.findall(page.read_text("utf-8"))
-        ]
-        self.assertTrue(blocks)
-        for page, block in blocks:
+        for page, block in blocks("runlet|rnlt"):
             with self.subTest(page=page.name, block=block.splitlines()[0]):
                 self.assert_as_stated(block)
 
@@ -107,3 +120,41 @@ class Examples(unittest.TestCase):
         self.assertEqual(ended.returncode, 0, ended.stderr)
         self.assertEqual(ended.stdout.count("Alder Freight,52,Single sign-on loops"), 2)
         self.assertRegex(ended.stderr, r"(?s)RL2103.*hours_waiting")
+
+
+class StaalExamples(StaalcCase):
+    def assert_as_stated(self, block: str) -> None:
+        def stated(word: str) -> list[str]:
+            return re.findall(rf"^// {word} (.*)", block, re.MULTILINE)
+
+        self.assertEqual(self.codes_of(block), stated("error:"))
+        if not stated("=>") and not stated("fails:"):
+            return
+        grants = json.loads(self.output("schema", "main.staal"))["grants"]
+        replies = [{"output": json.loads(reply)} for reply in stated("model:")]
+        config = self.config(
+            entry="main",
+            grants={grant["name"]: {"cap": grant["cap"]} for grant in grants},
+            adapters={"simulated": {}},
+            model={"provider": "script", "responses": replies},
+        )
+        _, out, err = self.command("run", "main.staal", *config)
+        self.assertEqual(re.findall(r"run failed: (\w+)", err), stated("fails:"), err)
+        for result in stated("=>"):
+            self.assertEqual(canonical(json.loads(out)), canonical(json.loads(result)))
+
+    def test_blocks_in_the_docs_do_as_they_state(self) -> None:
+        for page, block in blocks("staal"):
+            with self.subTest(page=page.name, block=block):
+                self.assert_as_stated(block)
+
+    def test_example_programs_print_what_is_beside_them(self) -> None:
+        programs = sorted((EXAMPLES / "staal").glob("*.staal"))
+        self.assertTrue(programs)
+        for program in programs:
+            with self.subTest(program.name):
+                config = program.with_suffix(".json")
+                words = ["test" if program.stem.endswith("_test") else "run", program.name]
+                words += ["--config", config.name] if config.exists() else []
+                expected = program.with_suffix(".out").read_text("utf-8")
+                self.assertEqual(self.command(*words, cwd=program.parent), (0, expected, ""))
