@@ -63,7 +63,8 @@ static void report_passed(const st_facts *facts, leak l, const st_function *call
                           const st_variable *parameter) {
     sl_buf rest = {0};
     sl_buf_printf(&rest,
-                  "this passes it to `%.*s`, which can reach a model: mark its `%.*s` `@blind",
+                  "this passes it to `%.*s`, which can reach a model: give its parameter `%.*s` "
+                  "the mark `@blind",
                   SL_STR_ARG(callee->name), SL_STR_ARG(parameter->name));
     if (l.mark->is_exact) {
         sl_buf_add_char(&rest, '(');

@@ -264,25 +264,32 @@ bool st_facts_find(st_facts *facts, const st_core *core) {
 
 /* ---- Explaining. ---- */
 
-static void note_witness(sl_diags *diags, sl_diag *diag, const st_witness *witness, st_fact fact) {
+/* Frees `text`, which starts the note. */
+static void note_witness(sl_diags *diags, sl_diag *diag, sl_buf *text, const st_witness *witness,
+                         st_fact fact) {
     const st_expr *expr = witness->expr;
-    bool is_root = witness->root == witness;
-    sl_buf what = {0};
     if (expr)
-        st_describe(&what, expr);
+        st_describe(text, expr);
     else
-        sl_buf_add_cstr(&what, witness->statement->kind == ST_STATEMENT_LOOP ? "`loop`" : "`fail`");
-    if (is_root && fact == ST_MAY_DIVERGE && expr && st_is_call(expr))
-        sl_buf_add_cstr(&what, ", which is recursive");
-    sl_diag_note(diags, diag, expr ? expr->span : witness->statement->span, "%s %s",
-                 is_root ? "because of" : "through", sl_buf_cstr(&what));
-    sl_buf_free(&what);
+        sl_buf_add_cstr(text, witness->statement->kind == ST_STATEMENT_LOOP ? "`loop`" : "`fail`");
+    bool is_recursion =
+        fact == ST_MAY_DIVERGE && witness->root == witness && expr && st_is_call(expr);
+    sl_diag_note(diags, diag, expr ? expr->span : witness->statement->span, "%s here%s",
+                 sl_buf_cstr(text), is_recursion ? ", which is recursive" : "");
+    sl_buf_free(text);
 }
 
 void st_explain_fact(const st_facts *facts, sl_diag *diag, const st_function *function,
                      st_fact fact) {
     const st_witness *witness = st_summary_of(facts, function)->why[fact];
-    if (witness->root != witness)
-        note_witness(facts->diags, diag, witness, fact);
-    note_witness(facts->diags, diag, witness->root, fact);
+    sl_buf first = {0}, last = {0};
+    if (function->kind == ST_FUNCTION_LAMBDA)
+        sl_buf_add_cstr(&first, "it has ");
+    else
+        sl_buf_printf(&first, "`%.*s` has ", SL_STR_ARG(function->name));
+    note_witness(facts->diags, diag, &first, witness, fact);
+    if (witness->root == witness)
+        return;
+    sl_buf_add_cstr(&last, "that leads to ");
+    note_witness(facts->diags, diag, &last, witness->root, fact);
 }

@@ -72,10 +72,11 @@ void st_spread_end(st_spread *spread) {
 static void note_partial(sl_diags *diags, sl_diag *diag, const st_expr *expr) {
     sl_buf what = {0};
     st_describe(&what, expr);
-    bool may_be_tried = expr->kind == ST_EXPR_ACTION;
+    bool is_action = expr->kind == ST_EXPR_ACTION, is_call = st_is_call(expr);
     sl_diag_note(diags, diag, expr->span,
-                 "it goes into %s, which may fail or never end, so getting past that reveals it%s",
-                 sl_buf_cstr(&what), may_be_tried ? "; under `try` it would not" : "");
+                 "it goes into %s, which may fail%s, so getting past that reveals it%s",
+                 sl_buf_cstr(&what), is_call ? " or never end" : "",
+                 is_action ? "; under `try` it would not" : "");
     sl_buf_free(&what);
 }
 
