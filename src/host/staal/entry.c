@@ -50,10 +50,14 @@ static bool refuse_name(sl_error *error, const st_program *program, sl_str name)
         if (function->may_be_entry)
             sl_nearest_offer(&nearest, function->name);
     }
-    sl_error_set(error, SL_FAULT_USAGE, "the program has no function `%.*s`",
-                 SL_STR_ARG(nearest.wanted));
-    return nearest.count > 0 && sl_error_set(error, SL_FAULT_USAGE, "%s; the nearest is `%.*s`",
-                                             error->message, SL_STR_ARG(nearest.names[0]));
+    if (nearest.count == 0)
+        return sl_error_set(
+            error, SL_FAULT_USAGE,
+            "the program has no function `%.*s`, nor any other that a run can start from",
+            SL_STR_ARG(nearest.wanted));
+    return sl_error_set(error, SL_FAULT_USAGE,
+                        "the program has no function `%.*s`; the nearest is `%.*s`",
+                        SL_STR_ARG(nearest.wanted), SL_STR_ARG(nearest.names[0]));
 }
 
 static bool has_json(const st_type *type) {
