@@ -6,8 +6,7 @@ enum {
     LOOKS_INSIDE = 2 /* it compares or encodes the whole of its arguments */
 };
 
-/* Each form is its parameters' letters, and the first argument chooses among the forms. The result
- * `I` is an Optional<Int>, `T` an Optional<Text>, and `=` the type of the first argument. */
+/* Each form is its parameters' letters, and the first argument chooses among the forms. */
 static const struct {
     const char *forms;
     char result;

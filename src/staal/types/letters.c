@@ -168,7 +168,7 @@ static const st_type *derived_result(st_checker *checker, char letter, sl_span s
             (st_type){.kind = ST_TYPE_LIST, .item = arguments[1]->type->item, .bound = bound});
     case 'g':
         return arguments[2]->type->item;
-    default: /* `=` */
+    default: /* `=`: the type of the first argument */
         return collection;
     }
 }
@@ -179,11 +179,11 @@ const st_type *st_letter_result(st_checker *checker, char letter, sl_span span,
     if (plain_results[(int)letter] != ST_TYPE_ERROR)
         return checker->plain[plain_results[(int)letter]];
     switch (letter) {
-    case 'I':
+    case 'I': /* an Int, perhaps */
         return st_container(checker, span, ST_TYPE_OPTIONAL, integer, 0);
-    case 'T':
+    case 'T': /* a Text, perhaps */
         return st_container(checker, span, ST_TYPE_OPTIONAL, checker->plain[ST_TYPE_TEXT], 0);
-    case '3':
+    case '3': /* a tuple of so many Ints */
     case '4':
         return tuple_of(checker, span, (uint32_t)(letter - '0'), integer, integer);
     case 'P':

@@ -114,8 +114,7 @@ static void report_no_field(st_checker *checker, const st_type *type, st_name na
         [ST_TYPE_OPTIONAL] = "; take the value out with `match`",
         [ST_TYPE_LIST] = "; use len(...) or [...]",
         [ST_TYPE_MAP] = "; use get(...)",
-        [ST_TYPE_OUTCOME] = "; it has `ok` and `error`, and `failure` if it is known to come from "
-                            "trying a function that declares `fails`",
+        [ST_TYPE_OUTCOME] = "; it has `ok`, `error`, and `failure` after trying a `fails` function",
         [ST_TYPE_PARAMETER] = "; a type parameter has only the methods of its bounds"};
     if (type->kind == ST_TYPE_RECORD)
         st_find_field(checker, type, NULL, name);
