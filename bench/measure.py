@@ -25,6 +25,7 @@ class Entrant:
     name: str
     command: list[str | Path]
     times_itself: bool = False
+    prints_json: bool = True  # if not, only its exit status vouches for it
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def run_once(stopwatch: Path, entrant: Entrant) -> tuple[Any, Cost]:
         if ended.returncode != 0:
             raise BenchError(f"exit {ended.returncode}: {' '.join(command[1:])}\n{ended.stderr}")
         output.seek(0)
-        printed = json.load(output)
+        printed = json.load(output) if entrant.prints_json else None
     seconds, peak_kib = map(float, ended.stderr.splitlines()[-1].split())
     if entrant.times_itself:
         printed, seconds = printed["result"], printed["seconds"]

@@ -22,14 +22,15 @@ typedef struct leak {
 /* ---- Errors. ---- */
 
 /* Frees `rest`, which follows the path in the message. */
-static sl_diag *report(sl_diags *diags, leak l, sl_buf *rest) {
+static sl_diag *report(const st_facts *facts, leak l, sl_buf *rest) {
+    sl_diags *diags = facts->diags;
     sl_buf path = {0};
     st_part_write(&path, l.blind, NULL);
     sl_diag *diag = sl_diag_add(diags, &E007, l.span, "`%s` is blinded, but %s", sl_buf_cstr(&path),
                                 sl_buf_cstr(rest));
     sl_diag_note(diags, diag, l.entry ? l.entry->span : l.blind->parameter->span,
                  "`%s` is blinded here", sl_buf_cstr(&path));
-    st_explain_mark(diags, diag, l.mark);
+    st_explain_mark(facts, diag, l.mark);
     sl_buf_free(&path);
     sl_buf_free(rest);
     return diag;
@@ -41,22 +42,27 @@ static leak leak_at(const st_expr *expr, const st_mark *mark, const st_expr *ent
 
 static void report_context(const st_facts *facts, const st_expr *site, leak l) {
     bool is_call = st_is_call(site);
+    const st_node *cause = l.mark->control ? l.mark->control->node : NULL;
+    bool is_own_doing = cause && cause->kind == ST_NODE_PARTIAL && cause->at.expr == site;
     sl_buf rest = {0};
-    sl_buf_add_cstr(&rest, "it decides whether ");
+    sl_buf_add_cstr(&rest, is_own_doing ? "it goes into " : "it decides whether ");
     st_describe(&rest, site);
-    sl_buf_printf(&rest, "%s is made: call the model before, or apart from, the code that uses it",
-                  is_call ? ", which can reach a model," : "");
-    sl_diag *diag = report(facts->diags, l, &rest);
+    if (is_call)
+        sl_buf_add_cstr(&rest, ", which can reach a model,");
+    sl_buf_add_cstr(&rest, is_own_doing
+                               ? " and may also stop: pass only fields that are not blinded"
+                               : " is made: call the model before the code that uses it");
+    sl_diag *diag = report(facts, l, &rest);
     if (is_call)
         st_explain_fact(facts, diag, site->as.function, ST_REACHES_MODEL);
 }
 
-static void report_sent(sl_diags *diags, leak l, bool is_instruction) {
+static void report_sent(const st_facts *facts, leak l, bool is_instruction) {
     sl_buf rest = {0};
     sl_buf_printf(&rest, "this %s for the model %s", is_instruction ? "instruction" : "data",
                   l.mark->is_exact ? "holds it: send only the fields that are not blinded"
                                    : "reveals it: send nothing that depends on it");
-    report(diags, l, &rest);
+    report(facts, l, &rest);
 }
 
 static void report_passed(const st_facts *facts, leak l, const st_function *callee,
@@ -72,7 +78,7 @@ static void report_passed(const st_facts *facts, leak l, const st_function *call
         sl_buf_add_char(&rest, ')');
     }
     sl_buf_add_char(&rest, '`');
-    st_explain_fact(facts, report(facts->diags, l, &rest), callee, ST_REACHES_MODEL);
+    st_explain_fact(facts, report(facts, l, &rest), callee, ST_REACHES_MODEL);
 }
 
 /* ---- The checks, against the marks of the search in progress. ---- */
@@ -91,8 +97,7 @@ static void check_propose(const st_flow *flow, const st_site *site, const st_exp
         const st_mark *mark = st_marks_of(site->operands[i]);
         if (!mark || (mark->control && st_marks_of(site->context)))
             continue;
-        report_sent(flow->facts->diags, leak_at(site->expr->operands.items[i], mark, entry),
-                    i == 0);
+        report_sent(flow->facts, leak_at(site->expr->operands.items[i], mark, entry), i == 0);
         is_clean = false;
     }
     if (is_clean)
@@ -150,7 +155,7 @@ static void report_entry(const st_flow *flow, const st_expr *entry, const st_mar
             "a `blind_to` entry must be exactly a part of a parameter, but this one is computed "
             "from `%.*s` or depends on it: name the parameter's own field",
             SL_STR_ARG(mark->part->parameter->name));
-        st_explain_mark(diags, diag, mark);
+        st_explain_mark(flow->facts, diag, mark);
     } else if (!st_holds(flow->facts, flow->function, ST_HAS_ERROR) &&
                entry->type->kind != ST_TYPE_ERROR) {
         sl_diag_add(diags, &E101, entry->span,

@@ -69,18 +69,23 @@ void st_spread_end(st_spread *spread) {
 
 /* ---- Explaining. ---- */
 
-static void note_partial(sl_diags *diags, sl_diag *diag, const st_expr *expr) {
+static void note_partial(const st_facts *facts, sl_diag *diag, const st_expr *expr) {
+    bool is_call = st_is_call(expr);
+    bool may_diverge = is_call && st_holds(facts, expr->as.function, ST_MAY_DIVERGE);
+    bool try_helps = expr->kind == ST_EXPR_ACTION || (expr->kind == ST_EXPR_CALL && !may_diverge);
     sl_buf what = {0};
     st_describe(&what, expr);
-    bool is_action = expr->kind == ST_EXPR_ACTION, is_call = st_is_call(expr);
-    sl_diag_note(diags, diag, expr->span,
-                 "it goes into %s, which may fail%s, so getting past that reveals it%s",
-                 sl_buf_cstr(&what), is_call ? " or never end" : "",
-                 is_action ? "; under `try` it would not" : "");
+    sl_diag_note(facts->diags, diag, expr->span,
+                 "it goes into %s, which may %s, so getting past that reveals it%s",
+                 sl_buf_cstr(&what), may_diverge ? "never end" : "fail",
+                 try_helps ? "; under `try` it would not" : "");
     sl_buf_free(&what);
+    if (is_call)
+        st_explain_fact(facts, diag, expr->as.function, may_diverge ? ST_MAY_DIVERGE : ST_MAY_FAIL);
 }
 
-static void note_step(sl_diags *diags, sl_diag *diag, const st_mark *mark) {
+static void note_step(const st_facts *facts, sl_diag *diag, const st_mark *mark) {
+    sl_diags *diags = facts->diags;
     st_place at = mark->node->at;
     switch (mark->node->kind) {
     case ST_NODE_STORED:
@@ -97,7 +102,7 @@ static void note_step(sl_diags *diags, sl_diag *diag, const st_mark *mark) {
         sl_diag_note(diags, diag, at.expr->span, "here it decides which code runs, or how often");
         break;
     case ST_NODE_PARTIAL:
-        note_partial(diags, diag, at.expr);
+        note_partial(facts, diag, at.expr);
         break;
     default:
         sl_diag_note(diags, diag, at.statement->span,
@@ -106,16 +111,16 @@ static void note_step(sl_diags *diags, sl_diag *diag, const st_mark *mark) {
 }
 
 /* The last few steps, and the turn into control if it came before them. */
-static void note_steps(sl_diags *diags, sl_diag *diag, const st_mark *mark, int room) {
+static void note_steps(const st_facts *facts, sl_diag *diag, const st_mark *mark, int room) {
     if (room > 1 && mark->shown)
-        note_steps(diags, diag, mark->shown, room - 1);
+        note_steps(facts, diag, mark->shown, room - 1);
     else if (mark->control && mark->control != mark)
-        note_step(diags, diag, mark->control);
-    note_step(diags, diag, mark);
+        note_step(facts, diag, mark->control);
+    note_step(facts, diag, mark);
 }
 
-void st_explain_mark(sl_diags *diags, sl_diag *diag, const st_mark *mark) {
+void st_explain_mark(const st_facts *facts, sl_diag *diag, const st_mark *mark) {
     const st_mark *last = is_shown(mark->node) ? mark : mark->shown;
     if (last)
-        note_steps(diags, diag, last, STEPS_SHOWN_MAX);
+        note_steps(facts, diag, last, STEPS_SHOWN_MAX);
 }

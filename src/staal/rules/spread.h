@@ -49,6 +49,6 @@ static inline const st_mark *st_marks_of(const st_node *node) {
 }
 
 /* Adds notes on the statements that carried a value from its origin to this mark. */
-void st_explain_mark(sl_diags *diags, sl_diag *diag, const st_mark *mark);
+void st_explain_mark(const st_facts *facts, sl_diag *diag, const st_mark *mark);
 
 #endif

@@ -30,17 +30,17 @@ static void note_origin(sl_diags *diags, sl_diag *diag, const st_node *origin) {
 }
 
 /* Frees `place`, which says what needs trust. */
-static void report(sl_diags *diags, sl_span span, const st_mark *mark, sl_buf *place,
+static void report(const st_facts *facts, sl_span span, const st_mark *mark, sl_buf *place,
                    const char *remedy) {
     sl_buf_add_cstr(place, " must be trusted, but this comes from ");
     write_origin(place, mark->origin);
-    sl_diag *diag = sl_diag_add(diags, &E006, span, "%s: %s", sl_buf_cstr(place), remedy);
+    sl_diag *diag = sl_diag_add(facts->diags, &E006, span, "%s: %s", sl_buf_cstr(place), remedy);
     sl_buf_free(place);
-    note_origin(diags, diag, mark->origin);
-    st_explain_mark(diags, diag, mark);
+    note_origin(facts->diags, diag, mark->origin);
+    st_explain_mark(facts, diag, mark);
 }
 
-static void report_operand(sl_diags *diags, const st_expr *expr, uint32_t operand,
+static void report_operand(const st_facts *facts, const st_expr *expr, uint32_t operand,
                            const st_mark *mark) {
     const st_variable *parameter = st_parameter_of(expr, operand);
     const char *remedy = "pass a trusted value, or drop the parameter's `@trusted`";
@@ -55,14 +55,14 @@ static void report_operand(sl_diags *diags, const st_expr *expr, uint32_t operan
         sl_buf_add_cstr(&place, "SQL");
         remedy = "write a placeholder, and pass the value in the list of parameters";
     }
-    report(diags, expr->operands.items[operand]->span, mark, &place, remedy);
+    report(facts, expr->operands.items[operand]->span, mark, &place, remedy);
 }
 
-static void check_site(sl_diags *diags, const st_site *site) {
+static void check_site(const st_facts *facts, const st_site *site) {
     for (uint32_t i = 0; i < site->expr->operands.count; i++) {
         const st_mark *mark = st_marks_of(site->operands[i]);
         if (mark && st_needs_trust(site->expr, i))
-            report_operand(diags, site->expr, i, mark);
+            report_operand(facts, site->expr, i, mark);
     }
 }
 
@@ -72,7 +72,7 @@ static void check_return(const st_flow *flow, const st_return *result) {
         return;
     sl_buf place = {0};
     sl_buf_printf(&place, "the result of `%.*s`", SL_STR_ARG(flow->function->name));
-    report(flow->facts->diags, result->statement->span, mark, &place,
+    report(flow->facts, result->statement->span, mark, &place,
            "use it only to choose between trusted values, or drop the result's `@trusted`");
 }
 
@@ -82,7 +82,7 @@ void st_check_trust(st_flow *flow) {
         st_spread_seed(&spread, flow->untrusted.items[i], NULL);
     st_spread_run(&spread);
     for (uint32_t i = 0; i < flow->sites.count; i++)
-        check_site(flow->facts->diags, &flow->sites.items[i]);
+        check_site(flow->facts, &flow->sites.items[i]);
     for (uint32_t i = 0; i < flow->trusted_returns.count; i++)
         check_return(flow, &flow->trusted_returns.items[i]);
     st_spread_end(&spread);
