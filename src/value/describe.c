@@ -12,9 +12,9 @@ enum {
     STEPS_PER_KEY = 32
 };
 
-sl_description sl_describe(sl_value value) {
+static sl_description describe(sl_value value, bool with_kind) {
     sl_buf text = {0};
-    if (!sl_is_null(value))
+    if (with_kind)
         sl_buf_printf(&text, "the %s ", sl_kind_name(sl_kind_of(value)));
     sl_json_preview(&text, value, PREVIEW_BYTES);
     sl_description description = {{0}};
@@ -22,6 +22,14 @@ sl_description sl_describe(sl_value value) {
     memcpy(description.text, clipped.bytes, clipped.length);
     sl_buf_free(&text);
     return description;
+}
+
+sl_description sl_describe(sl_value value) {
+    return describe(value, !sl_is_null(value));
+}
+
+sl_description sl_show(sl_value value) {
+    return describe(value, false);
 }
 
 bool sl_fail_no_key(sl_ctx *cx, sl_value object, sl_value key) {

@@ -1,10 +1,6 @@
 /* builtins.c: the table, and the failures that many built-ins share. */
 #include "staal/builtins/functions.h"
 
-enum {
-    SHOWN_BYTES = 80
-};
-
 const st_builtin_row st_builtins[ST_BUILTINS] = {
 #define ST_BUILTIN(id, name, mark, signature, summary) {name, ST_MARK_##mark, signature, summary},
 #include "staal/builtins/builtins.def"
@@ -29,16 +25,6 @@ st_builtin_function *st_builtin_code(st_builtin builtin) {
     static st_builtin_function *const code[ST_BUILTINS] = {ST_CODED_BUILTINS(ST_ROW)};
 #undef ST_ROW
     return code[builtin];
-}
-
-sl_description st_show(sl_value json) {
-    sl_buf text = {0};
-    sl_json_preview(&text, json, SHOWN_BYTES);
-    sl_description shown = {{0}};
-    sl_str clipped = sl_str_clip(sl_buf_str(&text), sizeof shown.text - 1);
-    memcpy(shown.text, clipped.bytes, clipped.length);
-    sl_buf_free(&text);
-    return shown;
 }
 
 bool st_text_fits(sl_ctx *cx, const char *builtin, size_t length) {

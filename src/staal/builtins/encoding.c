@@ -129,7 +129,7 @@ ST_DEFINE(URL_SEGMENT) {
         return sl_fail(cx, SL_FAULT_OPERAND,
                        "url_segment cannot encode %s, which a URL reads as no segment or as a step "
                        "up",
-                       st_show(arguments[0]).text);
+                       sl_show(arguments[0]).text);
     return encode(cx, "url_segment", write_segment, text, st_percent_encode(NULL, text), out);
 }
 

@@ -109,7 +109,7 @@ static bool refuse_as(const reader *r, const place *at, const st_type *type, con
 }
 
 static bool refuse_kind(const reader *r, const place *at, const st_type *type, sl_value json) {
-    sl_description found = st_show(json);
+    sl_description found = sl_show(json);
     /* 7.0 was read as a Number, and would be shown as 7. */
     if (json.head == SL_TAG_NUMBER && !strpbrk(found.text, ".e"))
         memcpy(strchr(found.text, '\0'), ".0", sizeof ".0");
@@ -145,10 +145,10 @@ static void offer(choices *known, sl_str name) {
 static bool refuse_name(const reader *r, const place *at, const char *what, sl_value name,
                         choices *known) {
     if (sl_nearest_is_likely(&known->nearest))
-        refuse(r, at, "unknown %s %s; did you mean \"%.*s\"?", what, st_show(name).text,
+        refuse(r, at, "unknown %s %s; did you mean \"%.*s\"?", what, sl_show(name).text,
                SL_STR_ARG(known->nearest.names[0]));
     else
-        refuse(r, at, "unknown %s %s; expected %s%s", what, st_show(name).text,
+        refuse(r, at, "unknown %s %s; expected %s%s", what, sl_show(name).text,
                known->count > 1 ? "one of " : "",
                known->count > 0 ? sl_buf_cstr(&known->listed) : "none");
     sl_buf_free(&known->listed);
@@ -255,7 +255,7 @@ static bool read_money(const reader *r, const place *at, const st_type *type, sl
     if (!sl_spend(r->cx, sl_string_of(amount).length))
         return false;
     const char *problem = sl_money_read(sl_string_of(amount), currency, out);
-    return !problem || refuse(r, &inside, "%s is not an amount of %s: %s", st_show(*amount).text,
+    return !problem || refuse(r, &inside, "%s is not an amount of %s: %s", sl_show(*amount).text,
                               currency->code, problem);
 }
 
@@ -264,7 +264,7 @@ static bool read_money(const reader *r, const place *at, const st_type *type, sl
 /* Takes the item. */
 static bool add_to_set(const reader *r, const place *at, sl_value *set, sl_value item) {
     bool ok = sl_object_find(*set, sl_map_key(item))
-                  ? refuse(r, at, "%s is in the set twice", st_show(item).text)
+                  ? refuse(r, at, "%s is in the set twice", sl_show(item).text)
                   : sl_object_put(r->cx, set, sl_map_key(item), sl_boolean(true));
     sl_release(r->cx, item);
     return ok;
@@ -305,7 +305,7 @@ static bool read_key(const reader *r, const place *at, const st_type *type, sl_v
         !sl_str_equal(sl_integer_text(number, room), sl_string_of(&key)))
         return refuse(r, at,
                       "expected keys that are Ints in plain decimal, such as \"-4\", found %s",
-                      st_show(key).text);
+                      sl_show(key).text);
     return st_give(sl_map_key(sl_integer(number)), out);
 }
 

@@ -33,9 +33,6 @@ static inline bool st_give(sl_value value, sl_value *out) {
     return true;
 }
 
-/* A JSON value, cut short, for a message. Use it as st_show(value).text. */
-sl_description st_show(sl_value json);
-
 /* Fails, naming the built-in, unless a Text may have that many bytes. */
 bool st_text_fits(sl_ctx *cx, const char *builtin, size_t length);
 

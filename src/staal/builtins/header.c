@@ -56,15 +56,15 @@ ST_DEFINE(HEADER) {
         return sl_fail(cx, SL_FAULT_OPERAND,
                        "%s is not a header name, which is ASCII letters, digits and any of "
                        "!#$%%&'*+-.^_`|~",
-                       st_show(arguments[0]).text);
+                       sl_show(arguments[0]).text);
     if (is_the_runtimes(name))
         return sl_fail(cx, SL_FAULT_OPERAND, "the header %s is the runtime's to set",
-                       st_show(arguments[0]).text);
+                       sl_show(arguments[0]).text);
     int control = first_control(text);
     if (control >= 0)
         return sl_fail(cx, SL_FAULT_OPERAND,
                        "the value %s of the header %s has the control character U+%04X",
-                       st_show(*value).text, st_show(arguments[0]).text, control);
+                       sl_show(*value).text, sl_show(arguments[0]).text, control);
     return sl_list_take(cx, (sl_value[]){sl_retain(arguments[0]), sl_retain(arguments[1])}, 2, out);
 }
 
@@ -73,7 +73,7 @@ static bool has_one_marker(sl_ctx *cx, sl_value template, sl_value marker) {
     return sl_text_count_matches(cx, template, marker, &markers) &&
            (markers == 1 ||
             sl_fail(cx, SL_FAULT_OPERAND, "fill_secret needs {secret} exactly once, but %s has %zu",
-                    st_show(template).text, markers));
+                    sl_show(template).text, markers));
 }
 
 /* The secret's own template goes in place of the marker, and the two may meet in a second one. */

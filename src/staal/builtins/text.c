@@ -43,7 +43,7 @@ ST_DEFINE(REPLACE) {
     if (from == 0)
         return sl_fail(cx, SL_FAULT_OPERAND,
                        "replace needs a text to find in %s, but its second argument is \"\"",
-                       st_show(arguments[0]).text);
+                       sl_show(arguments[0]).text);
     bool may_not_fit = to > from && length + length * (to - from) > ST_TEXT_MAX;
     if (may_not_fit && !(sl_text_count_matches(cx, arguments[0], arguments[1], &matches) &&
                          st_text_fits(cx, "replace", length + matches * (to - from))))
@@ -55,7 +55,7 @@ static bool parts_fit(sl_ctx *cx, const sl_value *arguments, size_t parts) {
     return SL_LIKELY(parts <= arguments[2].as.bits) ||
            sl_fail(cx, SL_FAULT_OUT_OF_RANGE,
                    "split of %s at %s gives %zu parts, more than its bound of %" PRIu64,
-                   st_show(arguments[0]).text, st_show(arguments[1]).text, parts,
+                   sl_show(arguments[0]).text, sl_show(arguments[1]).text, parts,
                    arguments[2].as.bits);
 }
 
@@ -64,7 +64,7 @@ ST_DEFINE(SPLIT) {
         return sl_fail(cx, SL_FAULT_OPERAND,
                        "split of %s needs a separator that is not empty; slice gives a single "
                        "character",
-                       st_show(arguments[0]).text);
+                       sl_show(arguments[0]).text);
     size_t length = sl_string_of(&arguments[0]).length, matches = 0;
     if (length > SPLIT_AT_ONCE_BYTES && length >= arguments[2].as.bits &&
         !(sl_text_count_matches(cx, arguments[0], arguments[1], &matches) &&
