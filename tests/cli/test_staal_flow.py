@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from support import STAALC, CommandCase
 
-FUNCTIONS = 600
+FUNCTIONS = 800
 VARIABLES = [f"v{i}" for i in range(10)]
 PRELUDE = ["type Card { pin: Int, tier: Int }", "fn need(n: Int @trusted) { }"]
 HEAD = "(card: Card @blind(pin), open: Int, ours: Int @trusted) {"
@@ -44,6 +44,11 @@ SPELLINGS = {
 }
 LOOPS = ("repeat", "for")
 JUMPS = ("break", "continue")
+# Everything; and nests of loops, with few enough changes that each one shows.
+MIXES = [
+    [*SPELLINGS, *["set"] * 7, "need", "ask", "promise", "if", "if"],
+    ["return", *JUMPS, *["set", "need", "need"] * 3, "if", "if", *["repeat"] * 5],
+]
 
 
 @dataclass
@@ -55,10 +60,12 @@ class Statement:
     blocks: list[list[Statement]] = field(default_factory=list)
 
 
-def generate(rng: random.Random, lines: list[str], depth: int, in_loop: bool) -> list[Statement]:
+def generate(
+    rng: random.Random, mix: list[str], lines: list[str], depth: int = 0, in_loop: bool = False
+) -> list[Statement]:
     """Appends a block's source to the lines."""
-    kinds = ["set"] * 8 + ["need", "ask", "promise"] * 2 + ["divide", "return"]
-    kinds += list(JUMPS) * in_loop + ["if", "if", "if", *LOOPS] * (depth < 4)
+    barred = (() if in_loop else JUMPS) + (() if depth < 5 else ("if", *LOOPS))
+    kinds = [kind for kind in mix if kind not in barred]
     names = VARIABLES[:2] + VARIABLES[-2:]
     block = []
     for _ in range(rng.randint(0, 4) if depth else 8):
@@ -66,7 +73,8 @@ def generate(rng: random.Random, lines: list[str], depth: int, in_loop: bool) ->
         statement = Statement(kind, len(lines) + 1, rng.choice(names), operand)
         lines.append(SPELLINGS[kind].format(name=statement.name, operand=operand))
         for closing in ["} else {", "}"] if kind == "if" else ["}"] * (kind in LOOPS):
-            statement.blocks.append(generate(rng, lines, depth + 1, in_loop or kind in LOOPS))
+            inner = generate(rng, mix, lines, depth + 1, in_loop or kind in LOOPS)
+            statement.blocks.append(inner)
             lines.append(closing)
         block.append(statement)
     return block
@@ -172,7 +180,7 @@ class FlowTest(CommandCase):
         for number in range(FUNCTIONS):
             lines.append(f"fn f{number}{HEAD}")
             lines.append(" ".join(f"let {name} = 0 set {name} = 1" for name in VARIABLES))
-            body = generate(rng, lines, 0, False)
+            body = generate(rng, MIXES[number % len(MIXES)], lines)
             lines.append("}")
             model.block(body, ATOMS | dict.fromkeys(VARIABLES, NOTHING), NOTHING)
         self.assertGreater(len(model.errors), FUNCTIONS)

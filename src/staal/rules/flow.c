@@ -1,35 +1,23 @@
 /* The statements of the walk: variables, the context, and the points where paths meet. */
-#include "staal/rules/loops.h"
+#include "staal/rules/plan.h"
 #include "staal/rules/walk.h"
 
 typedef struct st_loop {
     st_meeting head, after;
 } st_loop;
 
-/* How a block, or a statement, can be left. */
-typedef struct exits {
-    st_node *context; /* what reaching its end reveals */
-    bool may_stop;
-    bool never_ends;
-    bool escapes;   /* by a `break` or `continue` of a loop around it */
-    bool has_break; /* for the purpose of whether a `loop` around it can end */
-} exits;
-
-/* A block being walked. */
+/* A block being walked, and then what came of it. */
 typedef struct scope {
     st_node *context;
-    exits exits;
+    st_node *revealed; /* by reaching its end */
+    bool may_stop;
 } scope;
 
-static exits walk_block(st_walk *w, const st_block *block, st_node *context, st_meeting *end);
-
-static bool only_returns(exits block) {
-    return block.never_ends && !block.escapes;
-}
+static scope walk_block(st_walk *w, const st_block *block, st_node *context, st_meeting *end);
 
 static void reveal(st_walk *w, scope *s, st_node *revealed) {
     s->context = st_walk_both(w, s->context, revealed);
-    s->exits.context = st_walk_both(w, s->exits.context, revealed);
+    s->revealed = st_walk_both(w, s->revealed, revealed);
 }
 
 /* Getting past a statement that may stop reveals the condition that it ran under. */
@@ -94,45 +82,43 @@ static st_node *deciding_part(st_walk *w, const st_statement *statement, st_node
 }
 
 /* Each branch that can reach its end arrives at `end`. */
-static exits walk_branches(st_walk *w, scope *s, const st_statement *statement, st_node *subject,
-                           st_meeting *end) {
+static void walk_branches(st_walk *w, scope *s, const st_statement *statement, st_node *subject,
+                          st_meeting *end) {
     st_node *condition =
         st_walk_condition(w, deciding_part(w, statement, subject), statement->value);
     st_node *context = st_walk_both(w, s->context, condition);
     st_state *entry = st_slots_keep(&w->slots);
     uint32_t slot_count = w->slots.count;
-    exits all = {.never_ends = true};
+    bool may_stop = false, all_only_return = true;
     const st_block *block;
     for (uint32_t i = 0; (block = st_inner_block(statement, i)); i++) {
         if (statement->kind == ST_STATEMENT_MATCH)
             declare_binders(w, statement->value->type, &statement->arms.items[i], subject, context);
-        exits branch = walk_block(w, block, context, end);
+        bool only_returns = st_only_returns(w->next_plan->exits);
+        scope branch = walk_block(w, block, context, end);
         w->slots.now = entry;
         w->slots.count = slot_count;
-        if (!only_returns(branch))
-            reveal(w, s, branch.context);
-        all.may_stop |= branch.may_stop;
-        all.never_ends &= branch.never_ends;
-        all.escapes |= branch.escapes;
-        all.has_break |= branch.has_break;
+        if (!only_returns)
+            reveal(w, s, branch.revealed);
+        may_stop |= branch.may_stop;
+        all_only_return &= only_returns;
     }
-    if (all.may_stop && !only_returns(all))
+    if (may_stop && !all_only_return)
         reveal_exit(w, s, statement, condition);
-    return all;
+    s->may_stop |= may_stop;
 }
 
-static exits walk_choice(st_walk *w, scope *s, const st_statement *statement, st_node *subject) {
+static void walk_choice(st_walk *w, scope *s, const st_statement *statement, st_node *subject) {
     st_meeting after = st_meeting_new(&w->slots);
-    exits all = walk_branches(w, s, statement, subject, &after);
+    walk_branches(w, s, statement, subject, &after);
     if (after.is_reached)
         w->slots.now = after.joined;
-    return all;
 }
 
 static void open_loop(st_walk *w, st_loop *loop) {
-    const st_loop_plan *plan = w->next_plan;
-    w->next_plan = plan->next;
+    const st_plan *plan = w->next_plan;
     loop->head = st_meeting_new(&w->slots);
+    loop->head.is_loop_head = true;
     loop->after = st_meeting_new(&w->slots);
     for (uint32_t i = 0; i < plan->carried.count; i++)
         st_meeting_expect(&w->slots, &loop->head, w->variables[plan->carried.items[i]].slot);
@@ -141,7 +127,7 @@ static void open_loop(st_walk *w, st_loop *loop) {
     w->loop = loop;
 }
 
-static exits walk_loop(st_walk *w, scope *s, const st_statement *statement, st_node *list) {
+static void walk_loop(st_walk *w, scope *s, const st_statement *statement, st_node *list) {
     st_loop loop, *outer = w->loop;
     open_loop(w, &loop);
     st_node *length = st_walk_condition(w, list, statement->value);
@@ -150,25 +136,16 @@ static exits walk_loop(st_walk *w, scope *s, const st_statement *statement, st_n
     st_link_add(w->arena, length, ST_LINK_REVEALS, context);
     if (statement->kind == ST_STATEMENT_FOR)
         declare(w, statement->variable, stored_by(w, statement, list, NULL));
-    exits body = walk_block(w, &statement->body, context, &loop.head);
+    scope body = walk_block(w, &statement->body, context, &loop.head);
     /* A round runs only if the one before it did not stop. */
-    st_link_add(w->arena, body.context, ST_LINK_REVEALS, context);
+    st_link_add(w->arena, body.revealed, ST_LINK_REVEALS, context);
     w->loop = outer;
     w->slots.now = loop.after.joined;
     w->slots.count = loop.after.slot_count;
-    reveal(w, s, body.context);
+    reveal(w, s, body.revealed);
     if (body.may_stop)
         reveal_exit(w, s, statement, length);
-    bool is_unbounded = statement->kind == ST_STATEMENT_LOOP;
-    return (exits){.may_stop = body.may_stop || is_unbounded,
-                   .never_ends = is_unbounded && !body.has_break,
-                   .has_break = body.has_break && statement->kind != ST_STATEMENT_FOR};
-}
-
-static exits walk_jump(st_walk *w, bool is_break) {
-    if (w->loop)
-        st_meeting_arrive(&w->slots, is_break ? &w->loop->after : &w->loop->head);
-    return (exits){.may_stop = true, .never_ends = true, .escapes = true, .has_break = is_break};
+    s->may_stop |= body.may_stop || statement->kind == ST_STATEMENT_LOOP;
 }
 
 /* ---- Statements and blocks. ---- */
@@ -177,7 +154,7 @@ static exits walk_jump(st_walk *w, bool is_break) {
 static st_node *walk_value(st_walk *w, scope *s, const st_expr *expr) {
     uint32_t first_site = w->flow->sites.count;
     st_evaluation evaluation = st_walk_expr(w, expr);
-    s->exits.may_stop |= evaluation.is_partial;
+    s->may_stop |= evaluation.is_partial;
     reveal(w, s, evaluation.context);
     for (uint32_t i = first_site; i < w->flow->sites.count; i++) {
         st_site *site = &w->flow->sites.items[i];
@@ -187,7 +164,7 @@ static st_node *walk_value(st_walk *w, scope *s, const st_expr *expr) {
 }
 
 /* A choice sends its branches to `end`, if there is one, and else to what follows it. */
-static exits walk_statement(st_walk *w, scope *s, const st_statement *statement, st_meeting *end) {
+static void walk_statement(st_walk *w, scope *s, const st_statement *statement, st_meeting *end) {
     st_node *value = statement->value ? walk_value(w, s, statement->value) : NULL;
     switch (statement->kind) {
     case ST_STATEMENT_LET:
@@ -199,44 +176,50 @@ static exits walk_statement(st_walk *w, scope *s, const st_statement *statement,
     case ST_STATEMENT_RETURN:
         if (value && w->function->result_is_trusted)
             (void)SL_PUSH(w->arena, &w->flow->trusted_returns, (st_return){statement, value});
-        return (exits){.may_stop = true, .never_ends = true};
+        s->may_stop = true;
+        break;
     case ST_STATEMENT_FAIL:
-        return (exits){.may_stop = true, .never_ends = true};
+        s->may_stop = true;
+        break;
     case ST_STATEMENT_BREAK:
     case ST_STATEMENT_CONTINUE:
-        return walk_jump(w, statement->kind == ST_STATEMENT_BREAK);
+        s->may_stop = true;
+        if (w->loop)
+            st_meeting_arrive(&w->slots, statement->kind == ST_STATEMENT_BREAK ? &w->loop->after
+                                                                               : &w->loop->head);
+        break;
     case ST_STATEMENT_IF:
     case ST_STATEMENT_MATCH:
-        return end ? walk_branches(w, s, statement, value, end)
-                   : walk_choice(w, s, statement, value);
+        if (end)
+            walk_branches(w, s, statement, value, end);
+        else
+            walk_choice(w, s, statement, value);
+        break;
     case ST_STATEMENT_FOR:
     case ST_STATEMENT_REPEAT:
     case ST_STATEMENT_LOOP:
-        return walk_loop(w, s, statement, value);
+        walk_loop(w, s, statement, value);
+        break;
     case ST_STATEMENT_EXPR:
         break;
     }
-    return (exits){0};
 }
 
 /* Arrives at `end` if it can reach its own. The branches of a last choice go straight there, so a
  * chain of `else if` is one meeting, however long it is. */
-static exits walk_block(st_walk *w, const st_block *block, st_node *context, st_meeting *end) {
+static scope walk_block(st_walk *w, const st_block *block, st_node *context, st_meeting *end) {
+    bool can_end = !w->next_plan->exits.never_ends, has_arrived = false;
+    w->next_plan = w->next_plan->next;
     scope s = {context};
-    bool has_arrived = false;
     for (uint32_t i = 0; i < block->count; i++) {
         const st_statement *statement = block->items[i];
-        has_arrived = i + 1 == block->count && !s.exits.never_ends &&
+        has_arrived = can_end && i + 1 == block->count &&
                       (statement->kind == ST_STATEMENT_IF || statement->kind == ST_STATEMENT_MATCH);
-        exits own = walk_statement(w, &s, statement, has_arrived ? end : NULL);
-        s.exits.may_stop |= own.may_stop;
-        s.exits.never_ends |= own.never_ends;
-        s.exits.escapes |= own.escapes;
-        s.exits.has_break |= own.has_break;
+        walk_statement(w, &s, statement, has_arrived ? end : NULL);
     }
-    if (!has_arrived && !s.exits.never_ends)
+    if (can_end && !has_arrived)
         st_meeting_arrive(&w->slots, end);
-    return s.exits;
+    return s;
 }
 
 /* The flow's own function is a body with no captures. */
@@ -249,7 +232,7 @@ static void walk_function(st_flow *flow, st_lambda body, st_lambdas *lambdas) {
                  lambdas,
                  SL_NEW_ARRAY(arena, st_holder, function->variable_count),
                  st_slots_new(arena, function->variable_count),
-                 st_plan_loops(arena, function)};
+                 st_plan_blocks(arena, function)};
     if (arena->failed)
         return;
     for (uint32_t i = 0; i < function->parameters.count; i++) {

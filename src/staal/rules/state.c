@@ -87,7 +87,7 @@ static st_node *join_values(st_slots *slots, const st_meeting *meeting, st_node 
                             st_node *arriving) {
     if (!joined || !arriving || joined == arriving)
         return joined ? joined : arriving;
-    st_node *own = own_union(slots, meeting, joined);
+    st_node *own = meeting->is_loop_head ? joined : own_union(slots, meeting, joined);
     st_link_add(slots->arena, arriving, ST_LINK_SAME, own);
     return own;
 }

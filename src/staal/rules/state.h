@@ -21,6 +21,7 @@ typedef struct st_meeting {
     uint64_t number;
     uint32_t slot_count; /* in scope there */
     bool is_reached;
+    bool is_loop_head; /* each slot that the loop changes holds a union already */
     st_state *joined, *latest;
 } st_meeting;
 
@@ -34,7 +35,8 @@ st_state *st_slots_keep(st_slots *slots);
 st_meeting st_meeting_new(st_slots *slots);
 
 /* Makes a slot's value a union that belongs to the meeting, so that what reads it now also gets
- * what arrives later. This is for the head of a loop, before the first arrival. */
+ * what arrives later. This is for the head of a loop, before the first arrival; loops inside it
+ * may share the union. */
 void st_meeting_expect(st_slots *slots, const st_meeting *meeting, uint32_t slot);
 
 /* Joins the present state into the meeting's. */

@@ -26,8 +26,8 @@ typedef struct st_walk {
     st_lambdas *lambdas; /* found, and still to be walked */
     st_holder *variables;
     st_slots slots;
-    const struct st_loop_plan *next_plan;
-    struct st_loop *loop; /* the innermost */
+    const struct st_plan *next_plan; /* of the next block to begin */
+    struct st_loop *loop;            /* the innermost */
 } st_walk;
 
 typedef struct st_evaluation {
