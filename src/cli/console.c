@@ -1,11 +1,16 @@
 #include "cli/console.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "host/printable.h"
 #include "host/report.h"
+
+enum {
+    LOG_PATIENCE_MS = 100
+};
 
 /* Gives 0 or an errno. The descriptor may have been left non-blocking by another process. */
 static int write_all(int fd, sl_str text) {
@@ -43,7 +48,12 @@ void sl_console_log(sl_str text) {
     sl_write_printable(&line, text);
     if (text.length == 0 || text.bytes[text.length - 1] != '\n')
         sl_buf_add_char(&line, '\n');
-    (void)write_all(STDERR_FILENO, sl_buf_str(&line));
+    /* A pipe that polls as writable takes PIPE_BUF bytes without blocking. */
+    struct pollfd log = {STDERR_FILENO, POLLOUT};
+    for (size_t at = 0; at < line.length && poll(&log, 1, LOG_PATIENCE_MS) != 0; at += PIPE_BUF) {
+        size_t left = line.length - at;
+        (void)write_all(log.fd, (sl_str){line.bytes + at, left < PIPE_BUF ? left : PIPE_BUF});
+    }
     sl_buf_free(&line);
 }
 

@@ -17,7 +17,7 @@ int sl_console_refuse(sl_console *console, const sl_error *error);
 /* Whether standard error is a terminal on which colour is welcome. */
 bool sl_console_wants_colour(void);
 
-/* Writes a line to standard error at once. */
+/* Writes a line to standard error at once, or drops it if nothing reads there. */
 void sl_console_log(sl_str text);
 
 /* Writes and frees it all. Gives `exit_code`, or 1 in place of 0 if the output was lost. */

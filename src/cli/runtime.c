@@ -58,25 +58,30 @@ void sl_runtime_wait(sl_runtime *runtime) {
     sl_loop_run(runtime->loop, &runtime->done);
 }
 
-static void set_interrupts(void (*handler)(int)) {
-    (void)signal(SIGINT, handler);
-    (void)signal(SIGTERM, handler);
-    (void)signal(SIGHUP, handler);
+typedef struct disposition {
+    int number;
+    void (*handler)(int);
+} disposition;
+
+static void swap_dispositions(disposition *all, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        all[i].handler = signal(all[i].number, all[i].handler);
 }
 
 void sl_runtime_close(sl_runtime *runtime) {
     bool has_servers = runtime->host.server_count > 0;
+    disposition others[] = {{SIGINT, SIG_IGN}, {SIGTERM, SIG_IGN}, {SIGHUP, SIG_IGN}};
     if (runtime->interrupts)
         sl_interrupts_close(runtime->interrupts);
     /* Stopping servers takes a second at most, and to die meanwhile would leave them behind. */
     if (has_servers)
-        set_interrupts(SIG_IGN);
+        swap_dispositions(others, SL_COUNT(others));
     if (runtime->loop) {
         sl_host_close(&runtime->host);
         sl_loop_close(runtime->loop);
     }
     if (has_servers)
-        set_interrupts(SIG_DFL);
+        swap_dispositions(others, SL_COUNT(others));
     if (SL_FREES_AT_EXIT)
         sl_config_free(&runtime->config);
 }

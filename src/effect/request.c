@@ -113,18 +113,31 @@ static sl_value failure_from_fault(const sl_request *request) {
     return made;
 }
 
+static void settle_write(sl_call *call, sl_write_state state) {
+    const sl_request *request = request_of(call);
+    if (call->tool->effect != SL_EFFECT_PURE)
+        sl_writes_settle(&request->run->outcome.writes, request->serial, state);
+}
+
 void sl_call_succeed(sl_call *call, sl_value result) {
+    settle_write(call, SL_WRITE_SUCCEEDED);
     answer_with(request_of(call), result);
 }
 
 void sl_call_fail(sl_call *call, sl_str code, sl_str message, bool retryable,
                   int64_t retry_after_ms) {
     sl_failure failure = {.retryable = retryable, .retry_after_ms = retry_after_ms};
+    settle_write(call, SL_WRITE_FAILED);
     answer_with(request_of(call), failure_from_text(request_of(call), failure, code, message));
 }
 
 void sl_call_fault(sl_call *call) {
     answer_with(request_of(call), failure_from_fault(request_of(call)));
+}
+
+void sl_call_fault_unsent(sl_call *call) {
+    settle_write(call, SL_WRITE_UNSENT);
+    sl_call_fault(call);
 }
 
 /* The run stands still from this moment, so nothing that waited behind the call is sent. */
@@ -146,6 +159,8 @@ void sl_call_lose(sl_call *call, sl_str why, bool may_have_left) {
         doubt(request, SL_REQUEST_LOST, why);
         return;
     }
+    if (!may_have_left)
+        settle_write(call, SL_WRITE_UNSENT);
     sl_failure failure = {.retryable = true,
                           .uncertain = may_have_left && call->tool->effect != SL_EFFECT_PURE};
     answer_with(request, failure_from_text(request, failure, SL_STR("TOOL_UNAVAILABLE"), why));
@@ -158,14 +173,16 @@ static void on_timer(sl_timer *timer) {
         return;
     }
     const sl_tool *tool = request->call.tool;
+    bool may_have_left = !request->call.is_held;
     sl_error why;
-    sl_error_set(&why, SL_FAULT_NONE, "%.*s did not answer within timeout_ms (%" PRId64 ")",
-                 SL_STR_ARG(tool->name), tool->timeout_ms);
-    if (tool->effect == SL_EFFECT_UNSAFE) {
+    sl_error_set(&why, SL_FAULT_NONE, "%.*s %s within timeout_ms (%" PRId64 ")",
+                 SL_STR_ARG(tool->name), may_have_left ? "did not answer" : "could not be sent",
+                 tool->timeout_ms);
+    if (tool->effect == SL_EFFECT_UNSAFE && may_have_left) {
         doubt(request, SL_REQUEST_OVERDUE, sl_str_of(why.message));
     } else {
         tool->adapter->abandon(&request->call, true);
-        sl_call_lose(&request->call, sl_str_of(why.message), true);
+        sl_call_lose(&request->call, sl_str_of(why.message), may_have_left);
     }
 }
 
@@ -227,8 +244,9 @@ static bool send_in_turn(sl_request *request) {
         (tool->timeout_ms > 0 &&
          !sl_run_start_timer(run, &request->timer, (double)tool->timeout_ms)))
         return false;
-    run->outcome.calls++;
-    run->outcome.writes += tool->effect != SL_EFFECT_PURE;
+    request->serial = ++run->outcome.calls;
+    if (tool->effect != SL_EFFECT_PURE)
+        sl_writes_add(&run->outcome.writes, request->serial, &request->call);
     run->sent_count++;
     request->state = SL_REQUEST_SENT;
     show(request, SL_NODE_DISPATCHING);
@@ -341,13 +359,15 @@ bool sl_request_matters(const sl_request *request) {
     const sl_tool *tool = request->call.tool;
     /* A write that must go alone is awaited too, or the next would reach its server beside it. */
     return request->state == SL_REQUEST_OVERDUE || request->state == SL_REQUEST_LOST ||
-           (request->state == SL_REQUEST_SENT &&
+           (request->state == SL_REQUEST_SENT && !request->call.is_held &&
             (tool->effect == SL_EFFECT_UNSAFE || tool->goes_alone));
 }
 
 void sl_request_drop(sl_request *request) {
     if (request->state == SL_REQUEST_SENT || request->state == SL_REQUEST_OVERDUE) {
         bool may_cancel = request->call.tool->effect != SL_EFFECT_UNSAFE;
+        if (request->call.is_held)
+            settle_write(&request->call, SL_WRITE_UNSENT);
         if (may_cancel)
             show(request, SL_NODE_CANCELLING);
         request->call.tool->adapter->abandon(&request->call, may_cancel);

@@ -39,6 +39,7 @@ typedef struct sl_request {
     uint8_t lanes_to;
     bool has_operation;
     int64_t reads_retried;
+    int64_t serial;  /* of its latest dispatch, among the run's */
     sl_timer timer;  /* the time-out, or the end of a back-off */
     sl_value answer; /* a result or a failure; for a call in doubt, why it is */
     unsigned char operation[SL_DIGEST_SIZE];

@@ -10,6 +10,7 @@
 
 #include "base/source.h"
 #include "effect/tool.h"
+#include "effect/writes.h"
 #include "os/loop.h"
 
 typedef struct sl_limits {
@@ -54,7 +55,7 @@ typedef struct sl_outcome {
     SL_VEC(sl_doubt) doubts;
     SL_VEC(sl_run_hint) hints; /* one for each place at most */
     int64_t calls;             /* dispatches */
-    int64_t writes;            /* of those, the ones to tools that are not pure */
+    sl_writes writes;
 } sl_outcome;
 
 typedef struct sl_run sl_run;

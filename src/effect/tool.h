@@ -66,6 +66,7 @@ struct sl_call {
     uint32_t attempt;  /* of the innermost boundary, from 0 */
     uint32_t dispatch; /* how often this operation was sent before */
     uint32_t node_id;  /* in the graph; 0 if the run is not observed */
+    bool is_held;      /* set by an adapter while the call waits there, and has surely not left */
     union {
         void *pointer;
         uint64_t number;
@@ -91,8 +92,9 @@ void sl_call_fail(sl_call *call, sl_str code, sl_str message, bool retryable,
 /* No answer will come. `may_have_left` is false only if the tool cannot have seen the request. */
 void sl_call_lose(sl_call *call, sl_str why, bool may_have_left);
 
-/* The call failed on this side, as call->cx->error says: its arguments have no JSON, or its reply
- * cannot be held. It counts as made if it was sent, and is not retryable. */
+/* The call failed on this side, as call->cx->error says, and is not retryable: its reply cannot be
+ * held, or, before it was sent, its arguments have no JSON. */
 void sl_call_fault(sl_call *call);
+void sl_call_fault_unsent(sl_call *call);
 
 #endif

@@ -1,9 +1,7 @@
 #include "host/expand.h"
 
-/* A shorter value is no secret, and would be found in ordinary words. */
-enum {
-    HIDDEN_MIN_BYTES = 4
-};
+#include "adapter/mcp/launch.h"
+#include "adapter/mcp/quote.h"
 
 static sl_str slice(const char *start, const char *end) {
     return (sl_str){start, (size_t)(end - start)};
@@ -51,10 +49,8 @@ static bool add_variable(const sl_expansion *expansion, const sl_path *path, sl_
         return sl_refuse_at(expansion->reader, path, "the environment variable %s is not set",
                             name);
     sl_buf_add_cstr(out, value);
-    sl_substitution made = {sl_str_of(name),
-                            {sl_arena_copy(arena, sl_str_of(value)), strlen(value)}};
-    return made.value.length < HIDDEN_MIN_BYTES ||
-           (made.value.bytes && SL_PUSH(arena, expansion->made, made)) ||
+    sl_mcp_variable made = {name, sl_arena_copy(arena, sl_str_of(value))};
+    return sl_mcp_is_inherited(name) || (made.value && SL_PUSH(arena, expansion->made, made)) ||
            sl_error_no_memory(expansion->reader->error);
 }
 
@@ -109,18 +105,6 @@ bool sl_expand(const sl_expansion *expansion, const sl_path *path, sl_str text, 
 }
 
 void sl_unexpand(sl_buf *out, const sl_substitutions *made, sl_str text) {
-    while (text.length > 0) {
-        const sl_substitution *longest = NULL;
-        for (size_t i = 0; i < made->count; i++) {
-            const sl_substitution *each = &made->items[i];
-            if (sl_str_starts_with(text, each->value) &&
-                (!longest || each->value.length > longest->value.length))
-                longest = each;
-        }
-        if (longest)
-            sl_buf_printf(out, "${%.*s}", SL_STR_ARG(longest->name));
-        else
-            sl_buf_add_char(out, text.bytes[0]);
-        take_prefix(&text, longest ? longest->value : (sl_str){text.bytes, 1});
-    }
+    sl_mcp_settings settings = {.references = made->items, .reference_count = made->count};
+    sl_mcp_redact(out, &settings, text);
 }

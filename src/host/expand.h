@@ -2,15 +2,12 @@
 #ifndef SL_HOST_EXPAND_H
 #define SL_HOST_EXPAND_H
 
+#include "adapter/mcp/client.h"
 #include "base/buf.h"
 #include "host/fields.h"
 
-/* What an environment variable gave, which no message may show. */
-typedef struct sl_substitution {
-    sl_str name, value;
-} sl_substitution;
-
-typedef SL_VEC(sl_substitution) sl_substitutions;
+/* What environment variables gave, which no message may show. */
+typedef SL_VEC(sl_mcp_variable) sl_substitutions;
 
 typedef struct sl_expansion {
     const sl_reader *reader;

@@ -82,7 +82,7 @@ static void list_absent_servers(sl_host *host) {
 static void record_failure(sl_server *server, const char *why) {
     server->state = SL_MCP_FAILED;
     server->failure.length = 0;
-    sl_unexpand(&server->failure, &server->launch->substitutions, sl_str_of(why));
+    sl_buf_add_cstr(&server->failure, why);
     list_absent_servers(server->host);
 }
 
@@ -130,12 +130,8 @@ static void on_started(void *data, sl_mcp_client *client) {
 static void on_note(void *data, const char *note) {
     const sl_server *server = data;
     const sl_host_events *events = &server->host->events;
-    if (!events->on_note)
-        return;
-    sl_buf text = {0};
-    sl_unexpand(&text, &server->launch->substitutions, sl_str_of(note));
-    events->on_note(events->data, sl_buf_str(&text));
-    sl_buf_free(&text);
+    if (events->on_note)
+        events->on_note(events->data, sl_str_of(note));
 }
 
 static bool make_client(sl_error *error, sl_server *server) {
@@ -146,6 +142,8 @@ static bool make_client(sl_error *error, sl_server *server) {
                                 .argument_count = launch->arguments.count,
                                 .variables = launch->variables.items,
                                 .variable_count = launch->variables.count,
+                                .references = launch->substitutions.items,
+                                .reference_count = launch->substitutions.count,
                                 .directory = launch->directory,
                                 .is_reserved = is_reserved,
                                 .on_started = on_started,

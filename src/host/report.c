@@ -206,7 +206,8 @@ static void render_doubts(sl_buf *out, const sl_outcome *outcome) {
     for (size_t i = 0; i < outcome->doubts.count; i++) {
         const sl_doubt *doubt = &outcome->doubts.items[i];
         sl_buf_printf(&text, "  %.*s(", SL_STR_ARG(doubt->tool->name));
-        sl_json_preview(&text, arguments_of(doubt), ARGUMENTS_SHOWN_BYTES);
+        sl_value arguments = arguments_of(doubt);
+        sl_preview_arguments(&text, &arguments, 1, ARGUMENTS_SHOWN_BYTES);
         sl_buf_add_cstr(&text, ")\n");
     }
     sl_write_printable(out, sl_buf_str(&text));
@@ -214,7 +215,7 @@ static void render_doubts(sl_buf *out, const sl_outcome *outcome) {
 }
 
 bool sl_report_writes(sl_buf *out, const sl_execution *execution) {
-    int64_t writes = execution->run ? sl_run_outcome(execution->run)->writes : 0;
+    int64_t writes = execution->run ? sl_run_outcome(execution->run)->writes.count : 0;
     if (writes == 0)
         return false;
     const sl_tool *tools[WRITING_TOOLS_SHOWN + 1];
@@ -237,6 +238,23 @@ bool sl_report_writes(sl_buf *out, const sl_execution *execution) {
     return true;
 }
 
+static void render_writes(sl_buf *out, const sl_writes *writes) {
+    static const char *const states[] = {[SL_WRITE_UNKNOWN] = "outcome unknown",
+                                         [SL_WRITE_SUCCEEDED] = "succeeded",
+                                         [SL_WRITE_FAILED] = "failed"};
+    int64_t others = writes->count - (int64_t)writes->listed, succeeded = writes->succeeded;
+    for (const sl_write *write = writes->first; write < writes->first + writes->listed; write++) {
+        sl_buf_printf(out, "  %s: %.*s(", states[write->state], SL_STR_ARG(write->tool->name));
+        sl_write_printable(out, sl_str_of(write->arguments));
+        sl_buf_add_cstr(out, ")\n");
+        succeeded -= write->state == SL_WRITE_SUCCEEDED;
+    }
+    if (others > 0)
+        sl_buf_printf(out, "  … and %" PRId64 " more, of which %" PRId64 " succeeded\n", others,
+                      succeeded);
+    sl_buf_add_cstr(out, "None was undone, and running the program again sends them again.\n");
+}
+
 void sl_report_error_text(sl_buf *out, const sl_error *error) {
     sl_buf_add_cstr(out, "error: ");
     sl_write_printable(out, sl_str_of(error->message));
@@ -254,5 +272,5 @@ void sl_report_text(sl_buf *out, sl_execution *execution, bool colour) {
     if (execution->status == SL_STATUS_STOPPED)
         render_doubts(out, sl_run_outcome(execution->run));
     if (has_failure(execution) && sl_report_writes(out, execution))
-        sl_buf_add_cstr(out, "None was undone, and running the program again sends them again.\n");
+        render_writes(out, &sl_run_outcome(execution->run)->writes);
 }

@@ -13,8 +13,8 @@ void sl_report_json(sl_buf *out, sl_execution *execution);
 /* The same object for an ending that no execution gives. `code` is NULL for the status error. */
 void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message);
 
-/* Appends all but the result: errors, or warnings and the failure with the calls in doubt. Each
- * quotes its line. Appends nothing for a clean success. */
+/* Appends all but the result: errors, or warnings and the failure, each quoting its line; then the
+ * calls in doubt and the writes sent. Appends nothing for a clean success. */
 void sl_report_text(sl_buf *out, sl_execution *execution, bool colour);
 
 /* Appends a line with the number of writes sent, and the tools that the program writes with.

@@ -185,13 +185,14 @@ void sl_loop_run(sl_loop *loop, const bool *done) {
     }
 }
 
-/* A closed standard descriptor would be given to the next file opened, which libuv aborts on. */
+/* A closed standard descriptor would be given to the next file opened, which libuv aborts on.
+ * What takes its place still refuses writes, so that lost output is noticed. */
 static void fill_standard_descriptors(void) {
     struct pollfd standard[] = {{STDIN_FILENO}, {STDOUT_FILENO}, {STDERR_FILENO}};
     (void)poll(standard, SL_COUNT(standard), 0);
     for (size_t i = 0; i < SL_COUNT(standard); i++)
         if (standard[i].revents & POLLNVAL)
-            (void)open("/dev/null", O_RDWR);
+            (void)open("/dev/null", O_RDONLY);
 }
 
 static int open_alarm(sl_loop *loop) {

@@ -8,6 +8,7 @@
 
 enum {
     READ_BYTES = 64 << 10,
+    FULL_BYTES = 8 << 20,
     KEPT_BUFFER_BYTES = 1 << 20, /* a larger one is freed once it is empty */
     LAST_READS = 32,             /* empty the largest pipe, even if something keeps filling it */
     LINGER_US = 5000000          /* how long a closed stream waits for a reader that has stalled */
@@ -31,7 +32,7 @@ struct sl_stream {
     uint64_t output_start; /* how many bytes were appended before those in out.buf */
     size_t output_done;    /* how many of out.buf are written */
     uint64_t delivered;
-    bool is_blocked, is_closed;
+    bool is_blocked, is_paused, is_closed;
     sl_timer linger;
     sl_job release;
     int holds; /* the stream is freed when its handles have closed and `release` has run */
@@ -56,11 +57,15 @@ static void on_release(sl_job *job) {
     drop_hold(SL_CONTAINER_OF(job, sl_stream, release));
 }
 
-static void end_side(stream_side *side) {
-    side->has_ended = true;
+static void stop_side(stream_side *side) {
     sl_job_cancel(&side->job);
     if (side->is_pollable && side->fd >= 0)
         (void)uv_poll_stop(&side->poll);
+}
+
+static void end_side(stream_side *side) {
+    side->has_ended = true;
+    stop_side(side);
 }
 
 static void close_side(stream_side *side) {
@@ -133,18 +138,28 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
 
 static void on_file_turn(sl_job *job) {
     sl_stream *stream = SL_CONTAINER_OF(job, sl_stream, in.job);
-    if (read_once(stream))
+    if (read_once(stream) && !stream->is_paused)
         sl_job_post(stream->loop, job);
 }
 
-void sl_stream_read(sl_stream *stream, const sl_stream_reader *reader) {
-    stream->reader = reader ? *reader : (sl_stream_reader){0};
+static void start_input(sl_stream *stream) {
+    stream->is_paused = false;
     if (stream->in.has_ended)
         return;
     if (stream->in.is_pollable)
         (void)uv_poll_start(&stream->in.poll, UV_READABLE, on_readable);
     else
         sl_job_post(stream->loop, &stream->in.job);
+}
+
+void sl_stream_read(sl_stream *stream, const sl_stream_reader *reader) {
+    stream->reader = reader ? *reader : (sl_stream_reader){0};
+    start_input(stream);
+}
+
+void sl_stream_pause_input(sl_stream *stream) {
+    stream->is_paused = true;
+    stop_side(&stream->in);
 }
 
 void sl_stream_end_input(sl_stream *stream) {
@@ -218,6 +233,7 @@ static void abandon_output(sl_stream *stream) {
 static void on_writable(uv_poll_t *poll, int status, int events);
 
 static void flush(sl_stream *stream) {
+    bool was_full = sl_stream_is_full(stream);
     bool breaks = !stream->out.has_ended && !write_pending(stream);
     if (breaks)
         abandon_output(stream);
@@ -229,12 +245,17 @@ static void flush(sl_stream *stream) {
         (void)uv_poll_start(&stream->out.poll, is_blocked ? UV_WRITABLE : 0, on_writable);
     stream->is_blocked = is_blocked;
 
+    bool has_new_room = was_full && !sl_stream_is_full(stream);
+    if (has_new_room && stream->is_paused)
+        start_input(stream);
     if (stream->is_closed) {
         int64_t due_us = sl_loop_update_now(stream->loop) + LINGER_US;
         if (!is_blocked || !sl_timer_start(stream->loop, &stream->linger, due_us))
             finish_closing(stream);
     } else if (breaks && stream->reader.on_broken) {
         stream->reader.on_broken(stream->reader.data);
+    } else if (has_new_room && stream->reader.on_room) {
+        stream->reader.on_room(stream->reader.data);
     }
 }
 
@@ -254,6 +275,10 @@ sl_buf *sl_stream_output(sl_stream *stream) {
     if (!stream->is_blocked)
         sl_job_post_flush(stream->loop, &stream->out.job);
     return &stream->out.buf;
+}
+
+bool sl_stream_is_full(const sl_stream *stream) {
+    return stream->out.buf.length - stream->output_done > FULL_BYTES;
 }
 
 uint64_t sl_stream_appended(const sl_stream *stream) {

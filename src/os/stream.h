@@ -10,7 +10,7 @@
 
 typedef struct sl_stream sl_stream;
 
-/* Called from the loop. Either may close the stream. */
+/* Called from the loop. Any may close the stream. */
 typedef struct sl_stream_reader {
     /* Gives how many bytes it has used; the rest come again, with more after them. `input` is
      * followed by SL_READ_PADDING readable bytes. `is_last` is true once, at the end of input. */
@@ -18,6 +18,8 @@ typedef struct sl_stream_reader {
     /* Nothing more can be written. Called once at most; may be NULL. */
     void (*on_broken)(void *data);
     void *data;
+    /* The stream was full, and no longer is. May be NULL. */
+    void (*on_room)(void *data);
 } sl_stream_reader;
 
 /* Our own standard input and output, be they pipes, sockets, terminals or files. */
@@ -29,6 +31,12 @@ void sl_stream_read(sl_stream *stream, const sl_stream_reader *reader);
 /* The buffer to append output to; ask again on each turn. Running out of memory breaks the stream.
  */
 sl_buf *sl_stream_output(sl_stream *stream);
+
+/* Whether so much output is waiting that no more should be made. Appending still works. */
+bool sl_stream_is_full(const sl_stream *stream);
+
+/* For a full stream: reads no more until it has room. */
+void sl_stream_pause_input(sl_stream *stream);
 
 /* How many bytes have been appended since the stream was opened. */
 uint64_t sl_stream_appended(const sl_stream *stream);

@@ -8,7 +8,8 @@ _Static_assert((int)SL_READ_PADDING >= (int)SL_JSON_PADDING, "input is parsed wh
 
 enum {
     VALUE_MEMORY_BYTES = 1 << 30, /* for the message being read */
-    BATCH_LIMIT = 10000
+    BATCH_LIMIT = 10000,
+    EXCESS_ANSWER_BYTES = 1 << 20
 };
 
 enum {
@@ -42,6 +43,8 @@ struct sl_rpc {
     sl_outline outline; /* of the message that is being dropped */
     sl_pending_table pending;
     sl_link requests;
+    size_t message_start; /* in its buffer, of the one being written */
+    size_t excess_bytes;  /* of the answers written since the stream became full */
     bool is_calling_back, is_closed, has_ended;
 };
 
@@ -62,6 +65,7 @@ struct sl_rpc_request {
 
 static sl_buf *begin_message(sl_rpc *rpc, open_batch *batch, sl_str raw_id) {
     sl_buf *out = batch ? &batch->answers : sl_stream_output(rpc->stream);
+    rpc->message_start = out->length;
     if (batch)
         sl_buf_add_char(out, out->length == 0 ? '[' : ',');
     sl_buf_add(out, SL_STR("{\"jsonrpc\":\"2.0\",\"id\":"));
@@ -69,8 +73,15 @@ static sl_buf *begin_message(sl_rpc *rpc, open_batch *batch, sl_str raw_id) {
     return out;
 }
 
-static void end_answer(sl_buf *out, const open_batch *batch) {
+/* Only answers pause the input. If our own requests did, a peer that reads nothing while it writes
+ * a long reply would wait for us for ever. */
+static void end_answer(sl_rpc *rpc, sl_buf *out, const open_batch *batch) {
     sl_buf_add(out, batch ? SL_STR("}") : SL_STR("}\n"));
+    if (!sl_stream_is_full(rpc->stream))
+        return;
+    rpc->excess_bytes += out->length - rpc->message_start;
+    if (rpc->excess_bytes > EXCESS_ANSWER_BYTES)
+        sl_stream_pause_input(rpc->stream);
 }
 
 static void send_error(sl_rpc *rpc, open_batch *batch, sl_str raw_id, int code, sl_str message) {
@@ -78,7 +89,7 @@ static void send_error(sl_rpc *rpc, open_batch *batch, sl_str raw_id, int code, 
     sl_buf_printf(out, ",\"error\":{\"code\":%d,\"message\":", code);
     sl_json_write_string(out, message);
     sl_buf_add_char(out, '}');
-    end_answer(out, batch);
+    end_answer(rpc, out, batch);
 }
 
 static void release_batch(sl_rpc *rpc, open_batch *batch) {
@@ -110,7 +121,7 @@ void sl_rpc_answer(sl_rpc_request *request, sl_str result) {
     sl_buf *out = begin_message(request->rpc, request->batch, raw_id_of(request));
     sl_buf_add(out, SL_STR(",\"result\":"));
     sl_buf_add(out, result);
-    end_answer(out, request->batch);
+    end_answer(request->rpc, out, request->batch);
     sl_rpc_drop(request);
 }
 
@@ -385,6 +396,13 @@ static void on_broken(void *data) {
     stop_calling_back(rpc);
 }
 
+static void on_room(void *data) {
+    sl_rpc *rpc = data;
+    rpc->excess_bytes = 0;
+    if (rpc->options.on_room)
+        rpc->options.on_room(rpc->options.data);
+}
+
 void sl_rpc_give_up(sl_rpc *rpc) {
     uint64_t delivered = sl_stream_delivered(rpc->stream);
     rpc->is_calling_back = true;
@@ -409,7 +427,7 @@ bool sl_rpc_open(sl_error *error, sl_stream *stream, sl_workspace *workspace,
     sl_link_init(&rpc->requests);
     sl_ctx_init(&rpc->cx, workspace);
     sl_ctx_limit(&rpc->cx, rpc->cx.max_steps, VALUE_MEMORY_BYTES);
-    sl_stream_read(stream, &(sl_stream_reader){on_input, on_broken, rpc});
+    sl_stream_read(stream, &(sl_stream_reader){on_input, on_broken, rpc, on_room});
     *out = rpc;
     return true;
 }

@@ -1,6 +1,7 @@
 /* rpc.h: one end of a JSON-RPC 2.0 connection, a message to a line. Either end may ask and answer.
  * Borrows the stream and the workspace. Callbacks come from the loop, and any of them may close
- * the peer. A message is valid only during its callback. */
+ * the peer. A message is valid only during its callback. A side that keeps asking and does
+ * not read the answers is itself not read until it does. */
 #ifndef SL_WIRE_RPC_H
 #define SL_WIRE_RPC_H
 
@@ -36,6 +37,8 @@ typedef struct sl_rpc_options {
     void (*on_end)(void *data);
     void *data;
     size_t message_limit; /* a longer message is dropped; 0 for SL_RPC_MESSAGE_LIMIT */
+    /* The stream was full, and no longer is. May be NULL. */
+    void (*on_room)(void *data);
 } sl_rpc_options;
 
 /* Becomes the stream's reader. */

@@ -119,6 +119,17 @@ def exit_on_next_request(call: Json) -> None:
     os._exit(0)
 
 
+def stall(call: Json) -> None:
+    """Answers, sends pings if asked to, and reads nothing until the file `go` exists."""
+    send({"id": call["id"], "result": {"content": []}})
+    for _ in range(call["params"]["arguments"].get("pings", 0)):
+        send({"id": "x" * 2**20, "method": "ping"})
+        with open("pings", "ab") as count:
+            count.write(b".")
+    while not os.path.exists("go"):
+        time.sleep(0.005)
+
+
 def serve(script: Json, log: Any) -> None:
     actions = Actions()
     greeting = {"result": {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}}}
@@ -133,6 +144,8 @@ def serve(script: Json, log: Any) -> None:
             write(f'{{"result":{page},"jsonrpc":"2.0","id":{message["id"]}}}\r\n')
         elif method == "tools/call" and message["params"]["arguments"].get("do") == "leave":
             exit_on_next_request(message)
+        elif method == "tools/call" and message["params"]["arguments"].get("do") == "stall":
+            stall(message)
         elif method == "tools/call":
             threading.Thread(target=actions.perform, args=(message,), daemon=True).start()
         elif method is None:

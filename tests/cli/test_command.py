@@ -150,6 +150,9 @@ class Reports(CommandCase):
             code, _, err = self.runlet("-", stdin="return 1", stdout=full)
         self.assertEqual(code, 1)
         self.assertIn("cannot write to standard output: No space left", err)
+        code, _, err = self.runlet("-", stdin="return 1", preexec_fn=lambda: os.close(1))
+        self.assertEqual(code, 1)
+        self.assertIn("cannot write to standard output: Bad file descriptor", err)
 
     def on_terminal(self, program: str, stream: str) -> str:
         ours, theirs = pty.openpty()

@@ -110,6 +110,20 @@ class Entries(CommandCase):
         self.assertIn("bad key ${TOKEN}", out)
         self.assertNotIn("s3cret", out + err)
 
+    def test_a_reference_in_args_stays_hidden_once_the_server_is_up(self) -> None:
+        self.environment["TOKEN"] = "s3cret"
+        server = self.server("a")
+        words = ['"$@"; echo "bad -p$0 in $HOME" >&2', "${TOKEN}", server["command"]]
+        entry = {"command": "sh", "args": ["-c", *words, *server["args"], "${userHome}"]}
+        config = self.config(mcpServers={"a": entry})
+        for name in ("read", "write"):
+            failure = self.report(f'return a.{name}({{ do: "die" }})', *config)["failure"]
+            self.assertIn(f"bad -p${{TOKEN}} in {self.folder}", failure["message"])
+
+    def test_a_command_line_in_place_of_a_command_is_explained(self) -> None:
+        _, out, _ = self.runlet("tools", *self.config(mcpServers={"a": {"command": "absent -y"}}))
+        self.assertIn('`absent -y` was not found in PATH; put its arguments in "args"', out)
+
     def test_paths_are_relative_to_the_file(self) -> None:
         self.write("etc/work/keep", "")
         (self.folder / "etc/python").symlink_to(sys.executable)

@@ -204,10 +204,38 @@ class Compose(GatewayCase):
         text = self.complaint("return a.wirte()", "invalid")
         self.assertRegex(text, r"(?s)a\.write.*return a\.wirte\(\)\n.*\^.*Nothing ran")
         text = self.complaint("return a.write().absent", "failed")
-        self.assertRegex(text, r"(?s)RL5206.*Writes sent: 1, to a\.write\.\nNone was undone")
+        self.assertRegex(text, r"(?s)RL5206.*Writes sent: 1, to a\.write\.\n  succeeded: a\.write")
         text = self.complaint('return a.write({ do: "die" })', "stopped")
         self.assertRegex(text, r'(?s)outcome unknown.*a\.write\(\{"do":"die"\}\)')
         self.assertEqual(self.value("return a.read().tool"), "read")
+        self.finish()
+
+    def test_a_failure_lists_the_first_writes_and_counts_the_rest(self) -> None:
+        self.serve(mcpServers={"a": self.server("a")})
+        refusal = '{"jsonrpc":"2.0","id":$ID,"result":{"isError":true}}'
+        program = """
+            first = boundary { return a.bare({ do: "raw", text: refusal }) } catch err { return 0 }
+            rest = after first {
+                return for path in list.range(0, 12) { return a.bare({ content, path }) }
+            }
+            return rest[11].absent"""
+        text = self.complaint(program, "failed", inputs={"refusal": refusal, "content": "é" * 9999})
+        lines = text.splitlines()[-13:]
+        self.assertEqual(lines[0], "Writes sent: 13, to a.bare.")
+        self.assertRegex(lines[1], r'^  failed: a\.bare\(\{"do":"raw",')
+        self.assertRegex(lines[10], r'^  succeeded: a\.bare\(\{"content":"é{9,99}…,"path":8\}\)$')
+        self.assertEqual(lines[11], "  … and 3 more, of which 3 succeeded")
+        self.assertRegex(lines[12], "^None was undone")
+        self.finish()
+
+    def test_a_write_that_never_left_is_not_reported_as_sent(self) -> None:
+        self.serve(mcpServers={"a": self.server("a")})
+        deep = "fold acc = [] for n in list.range(0, 300) { return [acc] }"
+        for program in (
+            'return after a.read({ do: "leave" }) { return a.write() }',
+            f"deep = {deep}\nreturn a.write({{ deep }})",
+        ):
+            self.assertNotIn("Writes sent", self.complaint(program, "failed"))
         self.finish()
 
     def test_its_own_defaults(self) -> None:

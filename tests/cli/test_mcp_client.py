@@ -345,6 +345,18 @@ class Processes(OddServerCase):
         failure = self.result("return " + caught(answered_by("result", sent)))
         self.assertEqual(failure[1], "latest key ${KEY} is for ${MODE}")
 
+    def test_a_secret_is_hidden_in_a_code_when_escaped_and_where_a_preview_is_cut(self) -> None:
+        key = 'sk-12"34\n56789'
+        self.entry["env"] = {"KEY": key}
+        for details, expected in [
+            ({"code": key, "message": "", "retryable": False}, "${KEY}"),
+            ({"k": key}, 'TOOL_ERROR{"k":"${KEY}"}'),
+            ({"k": "." * 988 + key * 2}, 'TOOL_ERROR{"k":"' + "." * 988 + "${KEY}…"),
+        ]:
+            sent = {"structuredContent": details, "isError": True}
+            failure = self.result("return " + caught(answered_by("result", sent)))
+            self.assertEqual(failure[0] + failure[1], expected)
+
     def test_a_grandchild_that_holds_the_pipes_hides_no_death_and_is_ended(self) -> None:
         self.script["child"] = "import time; time.sleep(60)"
         failure = self.result("return " + caught('odd.read({ do: "die" })'))

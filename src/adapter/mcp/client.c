@@ -14,8 +14,13 @@ enum {
     CANCELLATION_SIZE = 64
 };
 
-/* A call's adapter_data is its request's id, or this bit and its place among the waiting. */
-static const uint64_t is_waiting = (uint64_t)1 << 63;
+/* A call that waits for the server to start again, or to read what it has been sent. The call's
+ * adapter_data points here; once it is sent, that is its request's id. */
+typedef struct held_call {
+    sl_link link;
+    sl_call *call;
+    bool awaits_room;
+} held_call;
 
 struct sl_mcp_client {
     sl_mcp_settings settings;
@@ -27,9 +32,7 @@ struct sl_mcp_client {
     sl_job announcement;
     sl_buf params;
 
-    /* The calls that wait for the server to start again; NULL where one was abandoned. */
-    sl_arena waiting_arena;
-    SL_VEC(sl_call *) waiting;
+    sl_link held;
     sl_timer restart;
     int failures; /* since a call was last answered */
     int64_t pause_ends_us;
@@ -45,13 +48,9 @@ static void lose_call(sl_call *call, bool may_have_left) {
     sl_call_lose(call, sl_str_of(sl_mcp_failure(mcp_tool_of(call->tool)->client)), may_have_left);
 }
 
-static void lose_unsent_call(sl_call *call) {
-    lose_call(call, false);
-}
-
 static void fault_without_memory(sl_call *call) {
     sl_error_no_memory(&call->cx->error);
-    sl_call_fault(call);
+    sl_call_fault_unsent(call);
 }
 
 static void on_reply(void *data, sl_rpc_outcome outcome, sl_str json) {
@@ -88,19 +87,53 @@ static void send_call(sl_call *call) {
         if (call->adapter_data.number == 0)
             fault_without_memory(call);
     } else {
-        sl_call_fault(call);
+        sl_call_fault_unsent(call);
     }
     if (params->capacity > KEPT_PARAMS_BYTES || params->failed)
         sl_buf_free(params);
 }
 
-/* ---- Starting again. ---- */
+/* ---- Holding calls, and starting again. ---- */
 
-static void release_waiting(sl_mcp_client *client, void (*release)(sl_call *call)) {
-    for (uint32_t i = 0; i < client->waiting.count; i++)
-        if (client->waiting.items[i])
-            release(client->waiting.items[i]);
-    client->waiting.count = 0;
+static void hold(sl_mcp_client *client, sl_call *call) {
+    held_call *held = malloc(sizeof *held);
+    if (!held) {
+        fault_without_memory(call);
+        return;
+    }
+    *held = (held_call){.call = call, .awaits_room = client->connection.phase == SL_MCP_UP};
+    sl_link_insert(&client->held, &held->link);
+    call->adapter_data.pointer = held;
+    call->is_held = true;
+}
+
+static sl_call *release(held_call *held) {
+    sl_call *call = held->call;
+    call->is_held = false;
+    sl_link_remove(&held->link);
+    free(held);
+    return call;
+}
+
+static sl_call *release_first(sl_mcp_client *client) {
+    return release(SL_CONTAINER_OF(client->held.next, held_call, link));
+}
+
+static void send_held(sl_mcp_connection *connection) {
+    sl_mcp_client *client = SL_CONTAINER_OF(connection, sl_mcp_client, connection);
+    while (!sl_link_alone(&client->held) && sl_mcp_takes_calls(connection))
+        send_call(release_first(client));
+}
+
+/* These share the fate of the unread calls before them, rather than overtake those in a new life.
+ */
+static void lose_those_awaiting_room(sl_mcp_client *client) {
+    for (sl_link *link = client->held.next, *next; link != &client->held; link = next) {
+        next = link->next;
+        held_call *held = SL_CONTAINER_OF(link, held_call, link);
+        if (held->awaits_room)
+            lose_call(release(held), false);
+    }
 }
 
 static bool pause_is_long(const sl_mcp_client *client) {
@@ -126,25 +159,21 @@ static bool plan_start(sl_mcp_client *client) {
 
 static void start_call(sl_call *call) {
     sl_mcp_client *client = mcp_tool_of(call->tool)->client;
-    sl_mcp_phase phase = client->connection.phase;
-    if (SL_LIKELY(phase == SL_MCP_UP)) {
+    if (SL_LIKELY(sl_mcp_takes_calls(&client->connection)))
         send_call(call);
-    } else if (phase == SL_MCP_DOWN && !plan_start(client)) {
-        lose_unsent_call(call);
-    } else {
-        call->adapter_data.number = is_waiting | client->waiting.count;
-        if (!SL_PUSH(&client->waiting_arena, &client->waiting, call))
-            fault_without_memory(call);
-    }
+    else if (client->connection.phase == SL_MCP_DOWN && !plan_start(client))
+        lose_call(call, false);
+    else
+        hold(client, call);
 }
 
 static void abandon_call(sl_call *call, bool notify) {
     sl_mcp_client *client = mcp_tool_of(call->tool)->client;
-    uint64_t number = call->adapter_data.number;
-    if (number & is_waiting) {
-        client->waiting.items[number - is_waiting] = NULL;
+    if (call->is_held) {
+        release(call->adapter_data.pointer);
         return;
     }
+    uint64_t number = call->adapter_data.number;
     sl_rpc_forget(client->connection.rpc, (int64_t)number);
     if (notify) {
         char params[CANCELLATION_SIZE];
@@ -175,7 +204,7 @@ static void announce(sl_mcp_client *client, sl_mcp_state outcome) {
 static void on_up(sl_mcp_connection *connection) {
     sl_mcp_client *client = SL_CONTAINER_OF(connection, sl_mcp_client, connection);
     if (client->state == SL_MCP_READY) {
-        release_waiting(client, send_call);
+        send_held(connection);
         return;
     }
     for (uint32_t i = 0; i < client->listing.tools.count; i++) {
@@ -192,10 +221,12 @@ static void on_down(sl_mcp_connection *connection, bool was_up) {
     int64_t pause_us = (int64_t)FIRST_PAUSE_US << client->failures;
     client->pause_ends_us = sl_loop_now_us(connection->loop) + pause_us;
     client->failures += client->failures < MOST_DOUBLINGS;
+    lose_those_awaiting_room(client);
     if (!was_up && client->state == SL_MCP_STARTING) {
         announce(client, SL_MCP_FAILED);
-    } else if (client->waiting.count > 0 && !(was_up && plan_start(client))) {
-        release_waiting(client, lose_unsent_call);
+    } else if (!sl_link_alone(&client->held) && !(was_up && plan_start(client))) {
+        while (!sl_link_alone(&client->held))
+            lose_call(release_first(client), false);
     }
 }
 
@@ -205,7 +236,9 @@ bool sl_mcp_new(sl_error *error, sl_loop *loop, sl_workspace *workspace,
     if (!client)
         return sl_error_no_memory(error);
     client->settings = *settings;
-    client->connection = (sl_mcp_connection){loop, workspace, &client->settings, on_up, on_down};
+    client->connection =
+        (sl_mcp_connection){loop, workspace, &client->settings, on_up, on_down, send_held};
+    sl_link_init(&client->held);
     client->announcement.run = on_announcement;
     client->restart.run = on_restart;
     sl_mcp_listing_init(&client->listing, workspace);
@@ -221,7 +254,6 @@ void sl_mcp_free(sl_mcp_client *client) {
     sl_timer_stop(client->connection.loop, &client->restart);
     sl_mcp_disconnect(&client->connection);
     sl_mcp_listing_free(&client->listing);
-    sl_arena_free(&client->waiting_arena);
     sl_buf_free(&client->params);
     free(client);
 }

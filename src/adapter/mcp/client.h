@@ -29,6 +29,9 @@ typedef struct sl_mcp_settings {
     size_t argument_count;
     const sl_mcp_variable *variables; /* beside HOME, LOGNAME, PATH, SHELL, TERM and USER */
     size_t variable_count;
+    /* Ours, whose values were put into the other settings. They too are kept out of messages. */
+    const sl_mcp_variable *references;
+    size_t reference_count;
     const char *directory;    /* NULL for ours */
     int64_t start_timeout_ms; /* 0 for SL_MCP_START_TIMEOUT_MS */
     sl_is_reserved *is_reserved;

@@ -140,6 +140,19 @@ static void on_request(void *data, sl_rpc_request *request, sl_rpc_message *mess
         sl_rpc_refuse(request, SL_RPC_METHOD_NOT_FOUND, SL_STR("this client answers only ping"));
 }
 
+/* ---- A server that is slow to read. ---- */
+
+bool sl_mcp_takes_calls(const sl_mcp_connection *connection) {
+    return connection->phase == SL_MCP_UP &&
+           !sl_stream_is_full(sl_process_stream(connection->process));
+}
+
+static void on_room(void *data) {
+    sl_mcp_connection *connection = data;
+    if (connection->phase == SL_MCP_UP)
+        connection->on_room(connection);
+}
+
 /* ---- Starting. ---- */
 
 static void go_up(sl_mcp_connection *connection) {
@@ -234,6 +247,7 @@ static bool open_connection(sl_error *error, sl_mcp_connection *connection) {
     sl_rpc_options rpc = {.on_request = on_request,
                           .on_noise = on_noise,
                           .on_end = on_stream_end,
+                          .on_room = on_room,
                           .data = connection};
     sl_loop *loop = connection->loop;
     int64_t due_us = sl_loop_update_now(loop) + start_timeout_ms(connection->settings) * US_PER_MS;

@@ -17,13 +17,15 @@ typedef enum sl_mcp_phase {
 } sl_mcp_phase;
 
 typedef struct sl_mcp_connection {
-    /* The caller sets these five. Both callbacks may come during sl_mcp_connect. */
+    /* The caller sets these six. `on_up` and `on_down` may come during sl_mcp_connect. */
     sl_loop *loop;
     sl_workspace *workspace;
     const sl_mcp_settings *settings;
     void (*on_up)(struct sl_mcp_connection *connection);
     /* `failure` says why, and every request has been given up. */
     void (*on_down)(struct sl_mcp_connection *connection, bool was_up);
+    /* It is up, and can take calls again after its server fell behind in reading them. */
+    void (*on_room)(struct sl_mcp_connection *connection);
 
     sl_mcp_phase phase;
     sl_rpc *rpc;
@@ -39,6 +41,9 @@ typedef struct sl_mcp_connection {
 
 /* With a listing, the server is up only once its tools are in it. */
 void sl_mcp_connect(sl_mcp_connection *connection, sl_mcp_listing *listing);
+
+/* Whether it is up, and its server is keeping up with what it is sent. */
+bool sl_mcp_takes_calls(const sl_mcp_connection *connection);
 
 /* Stops the server, if there is one. No callback follows. */
 void sl_mcp_disconnect(sl_mcp_connection *connection);

@@ -3,6 +3,13 @@
 /* As other clients do, a server gets these and none of the credentials meant for others. */
 static const char *const inherited[] = {"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"};
 
+bool sl_mcp_is_inherited(const char *name) {
+    for (size_t i = 0; i < SL_COUNT(inherited); i++)
+        if (strcmp(inherited[i], name) == 0)
+            return true;
+    return false;
+}
+
 static bool is_configured(const sl_mcp_settings *settings, const char *name) {
     for (size_t i = 0; i < settings->variable_count; i++)
         if (strcmp(settings->variables[i].name, name) == 0)
@@ -48,5 +55,7 @@ bool sl_mcp_launch(sl_error *error, sl_loop *loop, const sl_mcp_settings *settin
     bool ok =
         arena.failed ? sl_error_no_memory(error) : sl_process_start(error, loop, &options, out);
     sl_arena_free(&arena);
+    if (!ok && settings->command[strcspn(settings->command, " /")] == ' ')
+        sl_error_set(error, error->fault, "%s; put its arguments in \"args\"", error->message);
     return ok;
 }

@@ -4,7 +4,6 @@
 #include "wire/skim.h"
 
 enum {
-    PREVIEW_BYTES = 1000,
     ESCAPE_BYTES = 6,
     FIRST_HIGH_SURROGATE = 0xD800,
     FIRST_LOW_SURROGATE = 0xDC00,
@@ -146,10 +145,13 @@ static bool read_content(sl_ctx *cx, sl_str content, sl_value *out) {
 
 static void fail(sl_call *call, const sl_mcp_settings *settings, sl_str code, sl_str message,
                  bool retryable, int64_t retry_after_ms) {
-    sl_buf redacted = {0};
-    sl_mcp_redact(&redacted, settings, message);
-    sl_call_fail(call, code, sl_buf_str(&redacted), retryable, retry_after_ms);
-    sl_buf_free(&redacted);
+    sl_buf shown_code = {0}, shown_message = {0};
+    sl_mcp_redact(&shown_code, settings, code);
+    sl_mcp_redact(&shown_message, settings, message);
+    sl_call_fail(call, sl_buf_str(&shown_code), sl_buf_str(&shown_message), retryable,
+                 retry_after_ms);
+    sl_buf_free(&shown_code);
+    sl_buf_free(&shown_message);
 }
 
 /* Whether `details` had the form of a failure, which has then been given. */
@@ -177,14 +179,17 @@ static void answer_failure(sl_call *call, const sl_mcp_settings *settings, const
     if (found[STRUCTURED].bytes)
         (void)read_part(cx, found[STRUCTURED], &details);
     if (!fail_as_described(call, settings, details)) {
-        sl_buf message = {0};
+        sl_buf texts = {0}, message = {0};
         (void)read_blocks(cx, found[CONTENT], &blocks);
-        (void)add_texts(&message, blocks);
-        if (message.length == 0 && !sl_is_null(details))
-            sl_json_preview(&message, details, PREVIEW_BYTES);
-        if (message.length == 0)
+        (void)add_texts(&texts, blocks);
+        if (texts.length > 0)
+            sl_mcp_redact(&message, settings, sl_buf_str(&texts));
+        else if (!sl_is_null(details))
+            sl_mcp_preview(&message, settings, details);
+        else
             sl_buf_add(&message, SL_STR("the tool failed, and gave no reason"));
-        fail(call, settings, SL_STR("TOOL_ERROR"), sl_buf_str(&message), true, 0);
+        sl_call_fail(call, SL_STR("TOOL_ERROR"), sl_buf_str(&message), true, 0);
+        sl_buf_free(&texts);
         sl_buf_free(&message);
     }
     sl_release(cx, details);
