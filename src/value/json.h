@@ -13,8 +13,9 @@ enum {
 };
 
 typedef enum sl_json_flags {
-    SL_JSON_PADDED = 1,     /* spares a copy */
-    SL_JSON_UNIQUE_KEYS = 2 /* refuse a repeated key, where otherwise the last wins */
+    SL_JSON_PADDED = 1,      /* spares a copy */
+    SL_JSON_UNIQUE_KEYS = 2, /* refuse a repeated key, where otherwise the last wins */
+    SL_JSON_ROUNDED = 4      /* an integer beyond 64 bits does not keep its digits */
 } sl_json_flags;
 
 /* Reads strict JSON. Bad text is SL_FAULT_JSON, with the cause, line and column in the message. */

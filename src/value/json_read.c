@@ -30,7 +30,7 @@ typedef struct reader {
     sl_value *top, *limit; /* of parser->values; there is always room for one more */
     sl_ctx *cx;
     sl_json_parser *parser;
-    bool unique_keys;
+    bool unique_keys, rounds;
 } reader;
 
 /* ---- Stacks. ---- */
@@ -224,7 +224,7 @@ static OUT_OF_LINE bool read_decimal(reader *r, const char *token, const char *r
     double nearest = text.length <= SL_LENGTH_MAX ? nearest_double(r->cx, text, number) : INFINITY;
     if (isinf(nearest))
         return sl_json_fail_at(&r->tokens, token, "the number is too large");
-    if (end == rest)
+    if (end == rest && !r->rounds)
         return sl_wide_new(r->cx, text, nearest, r->top);
     *r->top = sl_number(nearest);
     return true;
@@ -492,7 +492,8 @@ bool sl_json_read(sl_ctx *cx, sl_str text, unsigned flags, sl_value *out) {
         reader r = {.tokens = sl_json_tokens_of(cx, parser->index, text),
                     .cx = cx,
                     .parser = parser,
-                    .unique_keys = flags & SL_JSON_UNIQUE_KEYS};
+                    .unique_keys = flags & SL_JSON_UNIQUE_KEYS,
+                    .rounds = flags & SL_JSON_ROUNDED};
         ok = read_text(&r, out);
     }
     free_buffers(parser, KEPT_BYTES + 1);

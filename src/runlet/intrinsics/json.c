@@ -4,7 +4,7 @@
 #include "runlet/intrinsics/functions.h"
 
 RL_DEFINE(json_parse) {
-    if (sl_json_read(cx, sl_string_of(&arguments[0]), 0, out))
+    if (sl_json_read(cx, sl_string_of(&arguments[0]), SL_JSON_ROUNDED, out))
         return true;
     return cx->error.fault == SL_FAULT_JSON &&
            sl_fail(cx, SL_FAULT_JSON, "json.parse cannot read %s: %s",
