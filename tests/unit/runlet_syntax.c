@@ -230,6 +230,16 @@ static const struct {
     {"return '\\users'", "RL1003 1:8", "four hex", "return '\\\\users'"},
     {"return '\\ud83dx'", "RL1003 1:8", "surrogate", "return '\\ufffdx'"},
     {"return '\\ude80'", "RL1003 1:8", "surrogate", "return '\\ufffd'"},
+    {"return '\ba'", "RL1003 1:8", "word boundary", "return '\\ba'"},
+    {"# sum\ra = 1\rreturn a\r", "RL1008 1:22", "CR alone", "# sum\na = 1\nreturn a\n"},
+    {"a = 1\r# b\rreturn a\r\n", "RL1008 2:1", "CR alone", "a = 1\n# b\nreturn a\r\n"},
+    {"a = 'x\ry'\nreturn )", "RL1008 2:8", "expected an expression"},
+    {"return f(s, /a+/)", "RL1008 1:13", "is a string"},
+    {"return { x.id: 1 }", "RL1008 1:11", "{ [x.id]: 1 }"},
+    {"return fold a = 0, b = 0 for x in xs { return a }", "RL1008 1:18", "one accumulator"},
+    {"return for x in xs { skip unless x; return x }", "RL1008 1:27", "if not"},
+    {"return retry 2 { return 1 } catch e { return 2 }", "RL1008 1:8", "follows `boundary`",
+     "return boundary retry 2 { return 1 } catch e { return 2 }"},
     {"return .5", "RL1008 1:8", "`0.5`", "return 0.5"},
     {"x = 1_000\nreturn x", "RL1008 1:6", "plain decimal"},
     {"", "RL1008 1:1", "no result", "\nreturn null\n"},
@@ -291,6 +301,9 @@ static void reports_in_stages(void **state) {
     assert_string_equal(reported(f), "RL2203 2:16 RL2306 2:25");
     assert_non_null(parse(f, SL_STR("return [1e+, -9223372036854775808, 1e999]"), false));
     assert_string_equal(reported(f), "RL2302 1:9 RL2301 1:15 RL2302 1:36");
+    assert_null(parse(f, SL_STR("return for x in xs { continue if x; return x }"), false));
+    assert_string_equal(reported(f), "RL1019 1:22");
+    assert_string_equal(fixed(f), "return for x in xs { skip if x; return x }");
     assert_null(parse(f, SL_STR("f(1)\nreturn a && b"), true));
     assert_string_equal(reported(f), "RL1019 1:1");
     assert_non_null(strstr(f->diags.list.items[0]->message, "line 2: write `and`"));

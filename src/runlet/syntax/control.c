@@ -70,7 +70,11 @@ static bool parse_fold(rl_parser *p, rl_expr *expr) {
     return parse_name(p, RL_BINDING_ACCUMULATOR, "a name" FOLD_FORM, &expr->as.loop.accumulator) &&
            rl_expect(p, RL_TOKEN_ASSIGN, "`=`" FOLD_FORM) &&
            read_expression(p, &expr->as.loop.seed) &&
-           rl_expect(p, RL_TOKEN_FOR, "`for` on the same line" FOLD_FORM) &&
+           rl_expect(p, RL_TOKEN_FOR,
+                     rl_at(p, RL_TOKEN_COMMA)
+                         ? "`for` after the one accumulator, which may hold several values: `fold "
+                           "acc = { sum: 0, count: 0 } for ...`"
+                         : "`for` on the same line" FOLD_FORM) &&
            parse_loop(p, expr, RL_BLOCK_FOLD);
 }
 

@@ -137,7 +137,8 @@ static rl_expr *parse_atom(rl_parser *p) {
         if (rl_starts_control(p->token))
             return nested(p, rl_parse_control);
         rl_refuse_token(p, &RL1008,
-                        p->previous.kind == RL_TOKEN_RETURN
+                        p->previous.kind == RL_TOKEN_RETURN &&
+                                rl_token_is_in(p->token, RL_STATEMENT_ENDS)
                             ? "a value on the line of `return` (`return null` gives none)"
                             : "an expression");
         return NULL;

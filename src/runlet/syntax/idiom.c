@@ -101,6 +101,7 @@ static const word_idiom words[] = {
     {"elsif", WORD_REFUSED, ELSE_IF, "else if "},
     {"elseif", WORD_REFUSED, ELSE_IF, "else if "},
     {"is", WORD_REFUSED, "compare with `==` or `!=`, as in `x == null`"},
+    {"unless", WORD_REFUSED, "write `if not (condition)`"},
     {"then", WORD_REFUSED, "write `a if condition else b`, or `if condition { return a }`"},
 };
 
@@ -355,6 +356,24 @@ static bool foreign_literal(rl_parser *p, const sl_diag_kind *kind) {
                "with a digit");
 }
 
+/* Only where an expression should start. */
+static bool foreign_opener(rl_parser *p, const sl_diag_kind *kind) {
+    if (follows_expression(p))
+        return false;
+    if (rl_at(p, RL_TOKEN_RETRY) && rl_peek(p).kind == RL_TOKEN_INTEGER) {
+        say(p, kind,
+            "`retry` follows `boundary`: `boundary retry 2 { return ... } catch err { return ... "
+            "}`");
+        rl_offer(p, rl_point(p->token.span.start), "boundary ", "insert `boundary`");
+        return true;
+    }
+    return rl_at(p, RL_TOKEN_SLASH) &&
+           rl_token_is_in(p->previous,
+                          RL_TOKEN_BIT(COMMA) | RL_TOKEN_BIT(ASSIGN) | RL_TOKEN_BIT(OPEN_PAREN)) &&
+           say(p, kind,
+               "a pattern or a path is a string: for `/a+/i`, write `regex.test(s, \"(?i)a+\")`");
+}
+
 static bool leading_operator(rl_parser *p, const sl_diag_kind *kind) {
     bool joins = rl_is_binary_operator(p->token) ||
                  rl_token_is_in(p->token, RL_TOKEN_BIT(DOT) | RL_TOKEN_BIT(ELSE));
@@ -427,5 +446,5 @@ bool rl_refuse_idiom(rl_parser *p, const sl_diag_kind *kind) {
     return dash_comment(p) || code_fence(p, kind) || function_definition(p) ||
            foreign_sign(p, kind) || exclamation(p, kind) || ternary(p, kind) ||
            foreign_word(p, kind) || not_in(p, kind) || foreign_literal(p, kind) ||
-           leading_operator(p, kind) || foreign_follower(p, kind);
+           foreign_opener(p, kind) || leading_operator(p, kind) || foreign_follower(p, kind);
 }

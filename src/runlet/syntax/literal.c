@@ -119,6 +119,14 @@ static bool unescape(rl_parser *p, uint32_t *at, char **out) {
 static bool copy_raw(rl_parser *p, uint32_t *at, char **out) {
     const char *text = p->source->text.bytes + *at;
     unsigned char byte = (unsigned char)text[0];
+    if (byte == '\b') { /* most likely a pattern's `\b`, sent in JSON with too few backslashes */
+        rl_refuse(
+            p, &RL1003, p->token.span,
+            "this string holds a backspace, U+0008; write it as `\\b`, or write `\\\\b` for a "
+            "word boundary in a pattern");
+        rl_offer(p, (sl_span){*at, *at + 1}, "\\b", "escape it");
+        return false;
+    }
     if (byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t') {
         rl_refuse(p, &RL1003, p->token.span,
                   "this string holds the control character U+%04X; write it as `\\u%04x`", byte,
@@ -198,7 +206,7 @@ static bool parse_entry(rl_parser *p, rl_entry *entry) {
                   "`fold`, `after` and `boundary` take a block, after their header");
     } else if (rl_refuse_token(p, &RL1008,
                                "`:` after the key (quote a key that is not one name, as in "
-                               "`{ \"a-b\": 1 }`)") &&
+                               "`{ \"a-b\": 1 }`, and compute one as in `{ [x.id]: 1 }`)") &&
                rl_at(p, RL_TOKEN_ASSIGN)) {
         rl_offer(p, (sl_span){p->consumed_end, p->token.span.end}, ":", "replace `=` with `:`");
     }

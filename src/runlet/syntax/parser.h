@@ -48,7 +48,8 @@ typedef struct rl_parser {
     sl_diags ambiguities;      /* repeated keys and chained comparisons */
     sl_diags bad_numbers;      /* reported together with the checker's errors */
     SL_VEC(rl_repair) repairs; /* in source order */
-    uint32_t guards;           /* how many so far */
+    uint32_t assertions;       /* how many so far */
+    uint32_t skips;            /* how many so far, but for those of loops that have ended */
     uint32_t early_returns;    /* how many bare `if`s so far have had a `return` written in them */
     uint32_t returning_if_start; /* of the last `if`, bare or not, that had one */
     uint32_t written_block_end;  /* of the last block whose `return` was written */
@@ -70,6 +71,8 @@ typedef enum rl_block_kind {
     RL_BLOCK_FOLD,
     RL_BLOCK_BOUNDARY
 } rl_block_kind;
+
+#define RL_STATEMENT_ENDS (RL_TOKEN_BIT(SEPARATOR) | RL_TOKEN_BIT(CLOSE_BRACE) | RL_TOKEN_BIT(END))
 
 /* expression.c */
 rl_expr *rl_parse_expression(rl_parser *p);

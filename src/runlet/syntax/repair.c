@@ -149,6 +149,9 @@ bool rl_report_first_repair(rl_parser *p, sl_diags *diags, const sl_diag *later)
     if (!repair)
         return false;
     const advice *row = &advice_for[repair->kind];
+    rl_token first = rl_token_after(
+        p->source, (rl_token){rl_point(repair->span.start), RL_TOKEN_SEPARATOR}, RL_TOKEN_END);
+    bool is_continue = sl_str_equal(rl_text(p, first.span), SL_STR("continue"));
     /* Told of the first mistake alone, the author would need another try to learn of this one. */
     const char *besides = "";
     if (later)
@@ -157,9 +160,12 @@ bool rl_report_first_repair(rl_parser *p, sl_diags *diags, const sl_diag *later)
                             sl_source_position(p->source, later->span.start).line, later->message);
     if (!besides)
         return true;
-    sl_diag *diag =
-        sl_diag_add(diags, row->kind, repair->span, "%s: %s%s", row->problem, row->remedy, besides);
-    if (row->insertion)
+    sl_diag *diag = sl_diag_add(
+        diags, row->kind, repair->span, "%s: %s%s", row->problem,
+        is_continue ? "for `continue`, write `skip` or `skip if condition`" : row->remedy, besides);
+    if (is_continue)
+        sl_diag_fix(diags, diag, first.span, SL_STR("skip"), "replace it");
+    else if (row->insertion)
         sl_diag_fix(diags, diag, rl_point(repair->span.start), sl_str_of(row->insertion),
                     row->description);
     else if (repair->kind == RL_REPAIR_SPLIT_SUBTRACTION)

@@ -3,8 +3,6 @@
 
 static const uint64_t guard_starts =
     RL_TOKEN_BIT(ASSERT) | RL_TOKEN_BIT(SKIP) | RL_TOKEN_BIT(BREAK);
-static const uint64_t statement_ends =
-    RL_TOKEN_BIT(SEPARATOR) | RL_TOKEN_BIT(CLOSE_BRACE) | RL_TOKEN_BIT(END);
 
 /* Notes a repair at the token in hand. */
 static bool note_repair(rl_parser *p, rl_repair_kind kind) {
@@ -18,7 +16,7 @@ static bool add_statement(rl_parser *p, rl_block *block, rl_statement statement)
 
 /* Whether the statement ends here, or could if a separator were inserted. */
 static bool check_statement_end(rl_parser *p) {
-    if (rl_token_is_in(p->token, statement_ends))
+    if (rl_token_is_in(p->token, RL_STATEMENT_ENDS))
         return true;
     if (rl_starts_expression(p->token) ||
         rl_token_is_in(p->token, guard_starts | RL_TOKEN_BIT(RETURN)))
@@ -28,7 +26,7 @@ static bool check_statement_end(rl_parser *p) {
 }
 
 static bool end_statement(rl_parser *p) {
-    if (rl_accept(p, RL_TOKEN_SEPARATOR) || rl_token_is_in(p->token, statement_ends))
+    if (rl_accept(p, RL_TOKEN_SEPARATOR) || rl_token_is_in(p->token, RL_STATEMENT_ENDS))
         return true;
     return check_statement_end(p) && note_repair(p, RL_REPAIR_SEPARATE);
 }
@@ -48,6 +46,7 @@ static bool parse_binding(rl_parser *p, rl_block *block) {
 
 static bool parse_assertion(rl_parser *p, rl_statement *statement) {
     statement->kind = RL_STATEMENT_ASSERT;
+    p->assertions++;
     rl_advance(p);
     if (!rl_at(p, RL_TOKEN_OPEN_PAREN)) {
         rl_refuse_token(p, &RL1008, "`(`, as in `assert(condition, \"message\")`");
@@ -80,6 +79,7 @@ static bool parse_skip(rl_parser *p, rl_statement *statement) {
         return false;
     }
     statement->kind = RL_STATEMENT_SKIP;
+    p->skips++;
     rl_advance(p);
     return parse_guard_condition(p, statement);
 }
@@ -95,7 +95,7 @@ static bool parse_break(rl_parser *p, rl_block_kind kind, rl_statement *statemen
     }
     statement->kind = RL_STATEMENT_BREAK;
     rl_advance(p);
-    if (rl_token_is_in(p->token, statement_ends)) {
+    if (rl_token_is_in(p->token, RL_STATEMENT_ENDS)) {
         rl_refuse_token(p, &RL1008, "the value that the fold gives: `break value if condition`");
         return false;
     }
@@ -106,7 +106,6 @@ static bool parse_break(rl_parser *p, rl_block_kind kind, rl_statement *statemen
 static bool parse_guard(rl_parser *p, rl_block *block, rl_block_kind kind) {
     rl_statement statement = {.span = p->token.span};
     bool parsed;
-    p->guards++;
     if (rl_at(p, RL_TOKEN_ASSERT))
         parsed = parse_assertion(p, &statement);
     else if (rl_at(p, RL_TOKEN_SKIP))
@@ -141,7 +140,8 @@ static rl_repair_kind classify_bare(rl_parser *p, const rl_block *block, rl_bloc
 /* An expression where a statement should be becomes the block's result, or else a binding. */
 static bool parse_bare(rl_parser *p, rl_block *block, rl_block_kind kind) {
     rl_token first = p->token;
-    uint32_t slot = p->repairs.count, early_returns = p->early_returns, guards = p->guards;
+    uint32_t slot = p->repairs.count, early_returns = p->early_returns;
+    uint32_t guards = p->assertions + p->skips;
     /* Noted first, to keep source order. Outside a block this much is wrong whatever follows. */
     bool is_known = kind == RL_BLOCK_PROGRAM && rl_starts_control(first);
     if (!note_repair(p, is_known ? RL_REPAIR_BIND_CONTROL : RL_REPAIR_UNKNOWN))
@@ -157,8 +157,10 @@ static bool parse_bare(rl_parser *p, rl_block *block, rl_block_kind kind) {
         return true;
     }
     repair->block = SL_CONTAINER_OF(block, rl_expr, as.block);
-    /* A let that nothing reads is never evaluated, which would silently drop a guard in it. */
-    repair->binding = rl_new_binding(p, p->guards > guards ? RL_BINDING_DISCARD : RL_BINDING_LET,
+    /* A let that nothing reads is never evaluated, which would silently drop a guard that acts
+     * beyond it. */
+    bool holds_guard = p->assertions + p->skips > guards;
+    repair->binding = rl_new_binding(p, holds_guard ? RL_BINDING_DISCARD : RL_BINDING_LET,
                                      rl_point(first.span.start));
     if (!repair->binding)
         return false;
@@ -252,12 +254,15 @@ rl_expr *rl_parse_block(rl_parser *p, rl_block_kind kind) {
     }
     rl_expr *block = rl_new_expr(p, RL_EXPR_BLOCK, p->token.span);
     bool may_skip = p->may_skip, is_written = false;
+    uint32_t skips = p->skips;
     if (kind != RL_BLOCK_NESTED)
         p->may_skip = kind != RL_BLOCK_BOUNDARY;
     rl_token outer = rl_open(p);
     if (!block || !parse_body(p, &block->as.block, kind, &is_written) || !rl_close(p, outer, false))
         return NULL;
     p->may_skip = may_skip;
+    if (kind != RL_BLOCK_NESTED)
+        p->skips = skips;
     block->span.end = p->consumed_end;
     if (is_written)
         p->written_block_end = p->consumed_end;
