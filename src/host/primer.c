@@ -62,6 +62,7 @@ static const char language[] =
     "Nothing is undone.\n"
     "Results: a tool that returns Any gives parsed JSON, or else its text; return a sample to see "
     "its shape. JSON inside a String field needs json.parse. Return only what you need.\n"
+    "Patterns are strings, with no lookaround: \"\\d+\", but \"\\\\b\" for a word boundary.\n"
     "Inputs are read by name. `now` is the time in Unix milliseconds.\n"
     "\n"
     "# Built in\n";

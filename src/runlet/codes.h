@@ -12,7 +12,4 @@
 extern const sl_diag_kind *const rl_codes[];
 extern const size_t rl_code_count;
 
-/* NULL if there is no such code. */
-const sl_diag_kind *rl_code_find(sl_str code);
-
 #endif

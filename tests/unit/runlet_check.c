@@ -70,12 +70,9 @@ static void the_first_fix_gives_a_clean_program(void **state) {
         {"RL2101", "total = 1; return totl + total", "total = 1; return total + total"},
         {"RL2101", "return True", "return true"},
         {"RL2101", "return s != None", "return s != null"},
-        {"RL2101", "return any.x-request-id", "return any['x-request-id']"},
         {"RL2102", "return crm.get_usr(u)", "return crm.get_user(u)"},
         {"RL2102", "return cmr.get_user(u)", "return crm.get_user(u)"},
         {"RL2102", "return get_user(u)", "return crm.get_user(u)"},
-        {"RL2102", "return crm.get-user(u).id", "return crm.get_user(u).id"},
-        {"RL2102", "crm = u; return crm.get-user(crm)", "crm = u; return crm.get_user(crm)"},
         {"RL2102", "return len(xs)", "return list.length(xs)"},
         {"RL2102", "return JSON.parse(s)", "return json.parse(s)"},
         {"RL2102", "return JSON.stringify(u)", "return json.encode(u)"},
@@ -84,7 +81,6 @@ static void the_first_fix_gives_a_clean_program(void **state) {
         {"RL2102", "return s.split(',')", "return text.split(s, ',')"},
         {"RL2103", "return (u).nmae", "return (u).name"},
         {"RL2103", "return u.content_type", "return u['content-type']"},
-        {"RL2103", "return u.content-type", "return u['content-type']"},
         {"RL2103", "return 1 + (xs + xs).length", "return 1 + list.length((xs + xs))"},
         {"RL2103", "return -u.name.length", "return -text.length(u.name)"},
         {"RL2103", "return xs.items[0]", "return xs[0]"},
@@ -108,6 +104,12 @@ static void the_first_fix_gives_a_clean_program(void **state) {
         {"RL1208", "w = crm.save(u); return crm.get_user(u).id",
          "w = crm.save(u); return after w { return crm.get_user(u) }.id"},
         {"RL1211", "return 'nmae' in u", "return 'name' in u"},
+        {"RL1212", "return regex.test(s, '\\ba\\\\b\\d\\u0008')",
+         "return regex.test(s, '\\\\ba\\\\b\\d\\\\b')"},
+        {"RL1212", "p = '\\b' + s; return [regex.test(s, p), regex.split(s, p)]",
+         "p = '\\\\b' + s; return [regex.test(s, p), regex.split(s, p)]"},
+        {"RL2311", "return text.join(s, xs)", "return text.join(xs, s)"},
+        {"RL2311", "return crm.get_user(7)", "return crm.get_user({ id: 7 })"},
     };
     world *w = *state;
     for (size_t i = 0; i < SL_COUNT(cases); i++) {
@@ -123,9 +125,45 @@ static void the_first_fix_gives_a_clean_program(void **state) {
     }
 }
 
+static void a_hyphen_gives_each_code_but_one_fix(void **state) {
+    static const char *const cases[][3] = {
+        {"RL2101 RL2101 ", "return any.x-request-id", "return any['x-request-id']"},
+        {"RL2103 RL2101 ", "return u.content-type", "return u['content-type']"},
+        {"RL2104 RL2102 ", "return crm.get-user(u).id", "return crm.get_user(u).id"},
+        {"RL2104 RL2102 ", "return github.list-issues({})", "return github.list_issues({})"},
+        {"RL2103 RL2102 ", "crm = u; return crm.get-user(crm)",
+         "crm = u; return crm.get_user(crm)"},
+    };
+    world *w = *state;
+    for (size_t i = 0; i < SL_COUNT(cases); i++) {
+        const char *text = cases[i][1], *codes = "", *fixed = NULL;
+        sl_diags diags = check(w, text).diags;
+        for (uint32_t j = 0; j < diags.list.count; j++) {
+            const sl_diag *diag = diags.list.items[j];
+            codes = sl_arena_printf(&w->arena, "%s%s ", codes, diag->code);
+            if (diag->fixes.count == 0)
+                continue;
+            assert_null(fixed);
+            sl_fix fix = diag->fixes.items[0];
+            fixed = sl_arena_printf(&w->arena, "%.*s%s%s", (int)fix.span.start, text,
+                                    fix.replacement, text + fix.span.end);
+        }
+        assert_string_equal(codes, cases[i][0]);
+        assert_string_equal(fixed, requoted(w, cases[i][2]));
+    }
+}
+
 static void messages_give_the_type_or_the_idiom(void **state) {
     static const char *const cases[][3] = {
         {"RL2101", "a = later\nlater = 1\nreturn a", "the `later` of line 2 is visible only after"},
+        {"RL1205", "a = []; b = for x in xs { a = a + [x]; return 1 }; return a",
+         "does not change the outer `a`"},
+        {"RL2101", "return for x in xs { _ = continue; return x }", "`skip if condition`"},
+        {"RL2101", "return for x in xs if x > 1 { return x }", "`skip if …` filters"},
+        {"RL2103", "return for x in u { return x.id }", "a loop over an Object gives"},
+        {"RL2311", "return crm.save({ id: s, name: null, tags: s, z: 1 })",
+         "; also, `tags` must be List<String>, but is String; also, it cannot have `z`"},
+        {"RL2311", "return crm.save({ tags: s })", "also, it lacks `id`, Integer"},
         {"RL2102", "return list.sum(xs)", "fold total = 0 for x in xs"},
         {"RL2102", "return list.map(xs)", "for x in xs { return"},
         {"RL2102", "return xs.filter(1)", "values have no methods; write a loop"},
@@ -135,7 +173,6 @@ static void messages_give_the_type_or_the_idiom(void **state) {
         {"RL2102", "return crm.filter(u)", "the nearest are `crm."},
         {"RL2102", "return mail.send({})", "it exited with status 3"},
         {"RL2102", "return gihtub.list_issues({})", "did you mean `github.list_issues`?"},
-        {"RL2102", "return github.list-issues({})", "did you mean `github.list_issues`?"},
         {"RL2103", "return u.email", "id: Integer, name?: String, tags?: List<String> }"},
         {"RL2103", "return u.keys", "entry.key"},
         {"RL2103", "return xs.total", "write a fold"},
@@ -234,6 +271,7 @@ static void nested_folds_are_not_exponential(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(the_first_fix_gives_a_clean_program),
+        WORLD_TEST(a_hyphen_gives_each_code_but_one_fix),
         WORLD_TEST(messages_give_the_type_or_the_idiom),
         WORLD_TEST(an_input_given_twice_is_refused),
         WORLD_TEST(the_tree_gets_roots_counts_and_uses),

@@ -2,6 +2,10 @@
 #include "runlet/check/converts.h"
 #include "runlet/syntax/parse.h"
 
+enum {
+    MAX_OTHER_PROPERTIES = 4 /* named in one message, after the first */
+};
+
 /* ---- What is wrong with an argument. ---- */
 
 /* The entry with that key, if `expr` is an object literal. */
@@ -43,9 +47,26 @@ static void advise_unknown_key(rl_checker *c, sl_diag *diag, const rl_expr *obje
                  is_shorthand ? ": " : "", is_shorthand ? (int)why->key.length : 0, why->key.bytes);
 }
 
+/* The one required property of `wanted`, if it takes `given` as it is. */
+static const sl_property *key_to_hold(rl_checker *c, const sl_schema *given,
+                                      const sl_schema *wanted) {
+    const sl_property *only = NULL;
+    for (uint32_t i = 0; wanted->kind == SL_SCHEMA_OBJECT && i < wanted->count; i++) {
+        if (!wanted->properties[i].is_required)
+            continue;
+        if (only)
+            return NULL;
+        only = &wanted->properties[i];
+    }
+    bool holds = only && rl_is_word(only->name) &&
+                 rl_may_convert(c, given, only->schema, RL_NO_CONVERSION, NULL);
+    return holds ? only : NULL;
+}
+
 static void advise_wrong_kind(rl_checker *c, sl_diag *diag, const rl_expr *part,
                               const rl_mismatch *why) {
     const char *before = NULL, *after = ")";
+    const sl_property *key;
     if (why->given->kind == SL_SCHEMA_STRING && rl_may_be(why->wanted, RL_NUMERIC)) {
         before = "number.parse(";
     } else if (why->given->kind == SL_SCHEMA_NUMBER && rl_may_be(why->wanted, RL_KIND(INTEGER))) {
@@ -53,6 +74,9 @@ static void advise_wrong_kind(rl_checker *c, sl_diag *diag, const rl_expr *part,
     } else if (why->wanted->kind == SL_SCHEMA_LIST && why->wanted->item->kind == why->given->kind) {
         before = "[";
         after = "]";
+    } else if (why->path_length == 0 && (key = key_to_hold(c, why->given, why->wanted))) {
+        before = sl_arena_printf(c->arena, "{ %.*s: ", SL_STR_ARG(key->name));
+        after = " }";
     } else if (why->given->kind == SL_SCHEMA_STRING &&
                rl_may_be(why->wanted, RL_KIND(LIST) | RL_KEYED)) {
         rl_advise(c, diag, "; if the text is JSON, read it with `json.parse(…)` first");
@@ -66,13 +90,57 @@ static void advise_wrong_kind(rl_checker *c, sl_diag *diag, const rl_expr *part,
                      SL_STR_ARG(rl_source_text(c, part->span)), after);
 }
 
-static void report_argument(rl_checker *c, const rl_expr *call, uint32_t index,
-                            const rl_mismatch *why) {
+static void advise_swapping(rl_checker *c, sl_diag *diag, rl_expr *const *pair) {
+    rl_advise(c, diag, "; swap the two arguments");
+    sl_span first = pair[0]->span, second = pair[1]->span;
+    sl_str between = rl_source_text(c, (sl_span){first.end, second.start});
+    if (!memchr(between.bytes, '(', between.length) && !memchr(between.bytes, ')', between.length))
+        rl_offer_fix(c, diag, (sl_span){first.start, second.end}, "swap them", "%.*s%.*s%.*s",
+                     SL_STR_ARG(rl_source_text(c, second)), SL_STR_ARG(between),
+                     SL_STR_ARG(rl_source_text(c, first)));
+}
+
+/* A message about one property does not show the whole shape, so the author would need another
+ * try for each of the others. */
+static void advise_other_properties(rl_checker *c, sl_diag *diag, const sl_schema *given,
+                                    const sl_schema *wanted, sl_str reported) {
+    if (given->kind != SL_SCHEMA_OBJECT || wanted->kind != SL_SCHEMA_OBJECT)
+        return;
+    unsigned left = MAX_OTHER_PROPERTIES;
+    for (uint32_t i = 0; i < given->count && left > 0 && rl_spend(c, 1); i++) {
+        const sl_property *from = &given->properties[i];
+        const sl_property *to = sl_schema_property(wanted, from->name);
+        if (!from->is_required || sl_str_equal(from->name, reported))
+            continue;
+        if (!to && wanted->openness != SL_OPEN) {
+            rl_advise(c, diag, "; also, it cannot have `%s`", rl_shown(c, from->name));
+            left--;
+        } else if (to &&
+                   (to->is_required || !sl_schema_find_variant(from->schema, SL_SCHEMA_NULL)) &&
+                   !rl_may_convert(c, from->schema, to->schema, RL_ALL_CONVERSIONS, NULL)) {
+            rl_advise(c, diag, "; also, `%s` must be %s, but is %s", rl_shown(c, from->name),
+                      rl_shown_schema(c, to->schema), rl_shown_schema(c, from->schema));
+            left--;
+        }
+    }
+    for (uint32_t i = 0; i < wanted->count && left > 0 && given->openness != SL_OPEN; i++) {
+        const sl_property *to = &wanted->properties[i];
+        if (!to->is_required || sl_schema_property(given, to->name) ||
+            sl_str_equal(to->name, reported))
+            continue;
+        rl_advise(c, diag, "; also, it lacks `%s`, %s", rl_shown(c, to->name),
+                  rl_shown_schema(c, to->schema));
+        left--;
+    }
+}
+
+static sl_diag *report_argument(rl_checker *c, const rl_expr *call, uint32_t index,
+                                const rl_mismatch *why, bool is_swapped) {
     const rl_expr *argument = call->as.call.arguments.items[index];
     const sl_native *intrinsic = call->as.call.intrinsic;
     sl_diag *diag = RL_REPORT(c, RL2311, argument->span, "%s", "");
     if (!diag)
-        return;
+        return NULL;
     for (uint32_t i = 0; i < why->path_length; i++) {
         const char *separator = i == 0 ? "`" : ".";
         if (why->path[i].bytes)
@@ -93,7 +161,10 @@ static void report_argument(rl_checker *c, const rl_expr *call, uint32_t index,
     const rl_expr *part = written_part(argument, why);
     if (why->reason == RL_WRONG_KIND) {
         rl_advise(c, diag, " must be %s, but is %s", wanted, rl_shown_schema(c, why->given));
-        advise_wrong_kind(c, diag, part, why);
+        if (is_swapped)
+            advise_swapping(c, diag, call->as.call.arguments.items);
+        else
+            advise_wrong_kind(c, diag, part, why);
     } else if (why->reason == RL_MISSING_KEY) {
         rl_advise(c, diag, " lacks the required `%s`: it must be %s", rl_shown(c, why->key),
                   wanted);
@@ -101,6 +172,7 @@ static void report_argument(rl_checker *c, const rl_expr *call, uint32_t index,
         rl_advise(c, diag, " cannot have `%s`: it must be %s", rl_shown(c, why->key), wanted);
         advise_unknown_key(c, diag, part, why);
     }
+    return diag;
 }
 
 static void report_count(rl_checker *c, const rl_expr *call, const sl_signature *signature) {
@@ -139,6 +211,22 @@ static bool find_signature(const rl_expr *call, sl_signature *out) {
     return intrinsic || call->as.call.tool;
 }
 
+/* `second` is NULL unless this is the first of two arguments. */
+static bool check_argument(rl_checker *c, const rl_expr *call, const sl_signature *signature,
+                           uint32_t index, const sl_schema *given, const sl_schema *second) {
+    const sl_schema *wanted = signature->parameters[index];
+    rl_mismatch why;
+    if (rl_may_convert(c, given, wanted, RL_ALL_CONVERSIONS, &why))
+        return true;
+    bool is_swapped = second && !sl_schema_is_loose(second) &&
+                      rl_may_convert(c, second, wanted, RL_ALL_CONVERSIONS, NULL) &&
+                      rl_may_convert(c, given, signature->parameters[1], RL_NO_CONVERSION, NULL);
+    sl_diag *diag = report_argument(c, call, index, &why, is_swapped);
+    if (diag && why.path_length > 0)
+        advise_other_properties(c, diag, given, wanted, why.path[0]);
+    return false;
+}
+
 const sl_schema *rl_check_call(rl_checker *c, rl_expr *call) {
     const rl_exprs *arguments = &call->as.call.arguments;
     sl_signature signature = {0};
@@ -148,13 +236,15 @@ const sl_schema *rl_check_call(rl_checker *c, rl_expr *call) {
         report_count(c, call, &signature);
         is_matched = false;
     }
-    for (uint32_t i = 0; i < arguments->count; i++) {
-        const sl_schema *given = rl_check_expression(c, arguments->items[i]);
-        rl_mismatch why;
-        if (is_matched &&
-            !rl_may_convert(c, given, signature.parameters[i], RL_ALL_CONVERSIONS, &why)) {
-            report_argument(c, call, i, &why);
-            is_sound = false;
+    if (is_matched && arguments->count == 2) {
+        const sl_schema *first = rl_check_expression(c, arguments->items[0]);
+        const sl_schema *second = rl_check_expression(c, arguments->items[1]);
+        is_sound = check_argument(c, call, &signature, 0, first, second);
+        is_sound &= check_argument(c, call, &signature, 1, second, NULL);
+    } else {
+        for (uint32_t i = 0; i < arguments->count; i++) {
+            const sl_schema *given = rl_check_expression(c, arguments->items[i]);
+            is_sound &= !is_matched || check_argument(c, call, &signature, i, given, NULL);
         }
     }
     return is_matched && is_sound ? signature.result : &sl_schema_any;

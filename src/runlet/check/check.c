@@ -21,7 +21,7 @@ static bool is_explained(const rl_checker *c, const sl_diag *diag) {
     return false;
 }
 
-/* Beside an error, the checker's warnings are noise too. */
+/* Beside an error, the checker's warnings are noise, and so is advice on what it explains. */
 static void drop_noise(rl_checker *c, uint32_t first) {
     sl_diags *diags = c->diags;
     uint32_t kept = first;
@@ -29,10 +29,11 @@ static void drop_noise(rl_checker *c, uint32_t first) {
         sl_diag *diag = diags->list.items[i];
         if (diag->severity != SL_SEVERITY_ERROR)
             continue;
-        if (is_explained(c, diag))
-            diags->error_count--;
-        else
-            diags->list.items[kept++] = diag;
+        if (is_explained(c, diag)) {
+            diag->message = "this is part of a name with a hyphen; mending that mends this";
+            diag->fixes.count = diag->candidates.count = 0;
+        }
+        diags->list.items[kept++] = diag;
     }
     diags->list.count = kept;
 }
@@ -44,7 +45,7 @@ void rl_check(rl_tree *tree, const sl_source *source, const rl_environment *envi
         bool only_warns;
     } passes[] = {
         {rl_resolve_names, false},     {check_schemas, false},   {rl_warn_of_unused, true},
-        {rl_warn_of_idle_forms, true}, {rl_warn_of_races, true},
+        {rl_warn_of_idle_forms, true}, {rl_warn_of_races, true}, {rl_warn_of_backspaces, true},
     };
     rl_checker c = {diags->arena, source, environment, diags};
     uint32_t first = diags->list.count;

@@ -1,6 +1,7 @@
 /* checker.h: what the passes of the checker share. In order, they resolve names (names.c), work
- * out schemas (expressions.c) and, if there is no error, warn (unused.c, warnings.c, order.c).
- * Everything lives in the diagnostics' arena. Once that has failed, no further pass starts. */
+ * out schemas (expressions.c) and, if there is no error, warn (unused.c, warnings.c, order.c,
+ * patterns.c). Everything lives in the diagnostics' arena. Once that has failed, no further pass
+ * starts. */
 #ifndef SL_RUNLET_CHECK_CHECKER_H
 #define SL_RUNLET_CHECK_CHECKER_H
 
@@ -53,6 +54,10 @@ const sl_schema *rl_check_expression(rl_checker *c, rl_expr *expr);
 void rl_warn_of_unused(rl_checker *c, rl_tree *tree);
 void rl_warn_of_idle_forms(rl_checker *c, rl_tree *tree);
 void rl_warn_of_races(rl_checker *c, rl_tree *tree);
+void rl_warn_of_backspaces(rl_checker *c, rl_tree *tree);
+
+/* The literal pattern of a call to an intrinsic, if it has one (patterns.c). */
+void rl_check_pattern(rl_checker *c, const rl_expr *call);
 
 enum {
     RL_WORK_PER_PROPERTY = 6 /* of an Object that is merged; checking an expression is 1 */
@@ -94,7 +99,7 @@ bool rl_suggest(rl_checker *c, sl_diag *diag, const sl_nearest *nearest, sl_span
 void rl_advise_nearest(rl_checker *c, sl_diag *diag, const char *lead, const sl_nearest *nearest);
 sl_nearest rl_nearest_properties(rl_checker *c, const sl_schema *schema, sl_str wanted);
 
-/* Silences the other errors that start in the span. */
+/* Makes the other errors that start in the span, a name with a hyphen, defer to this one. */
 void rl_explain_span(rl_checker *c, const sl_diag *diag, sl_span span);
 
 /* Texts for messages, cut short if long. */

@@ -124,6 +124,11 @@ static bool wraps_text(const sl_schema *schema) {
            schema->item->kind == SL_SCHEMA_STRING && rl_is_word(schema->properties[0].name);
 }
 
+static bool is_entry(const sl_schema *schema) {
+    return schema->kind == SL_SCHEMA_OBJECT && !schema->is_declared && schema->count == 2 &&
+           sl_schema_property(schema, SL_STR("key")) && sl_schema_property(schema, SL_STR("value"));
+}
+
 static void advise_on_field(const misread *m) {
     if (advise_hyphenated(m) || advise_spelling(m) || advise_intrinsic(m))
         return;
@@ -134,6 +139,10 @@ static void advise_on_field(const misread *m) {
         advise_json(m, SL_STR(""));
     else if (wraps_text(m->schema))
         advise_json(m, m->schema->properties[0].name);
+    else if (is_entry(m->schema))
+        rl_advise(m->c, m->diag,
+                  "; a loop over an Object gives `{ key, value }` entries, so read `.value`, or "
+                  "loop over the property that holds the List");
     else if (names_contents(m->name) && rl_may_be(m->schema, RL_KEYED))
         rl_advise_idiom(m->c, m->diag, rl_idiom_for(m->name));
 }

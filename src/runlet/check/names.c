@@ -1,8 +1,7 @@
 /* names.c: finds what each name and call refers to, which bindings are roots, and what each uses.
- * Also checks literal patterns, since this pass meets each call exactly once. */
+ * Also has literal patterns checked, since this pass meets each call exactly once. */
 #include "runlet/check/checker.h"
 #include "runlet/intrinsics/intrinsics.h"
-#include "value/regex.h"
 
 /* All that is known under one spelling. */
 typedef struct rl_symbol {
@@ -184,11 +183,16 @@ static void point_to_hidden_declarations(resolver *r) {
     for (uint32_t i = 0; i < r->unknown_names.count; i++) {
         unknown_name unknown = r->unknown_names.items[i];
         const rl_symbol *symbol = sl_table_get(&r->symbols, unknown.text);
-        if (symbol && symbol->latest)
-            rl_advise(r->c, unknown.diag,
-                      " (the `%s` of line %u is visible only after its statement, in its block)",
-                      rl_shown(r->c, unknown.text),
-                      sl_source_position(r->c->source, symbol->latest->span.start).line);
+        if (!symbol || !symbol->latest)
+            continue;
+        const char *where = "after its statement, in its block";
+        if (symbol->latest->kind == RL_BINDING_ELEMENT)
+            where = "in its loop's block, where `skip if …` filters";
+        else if (symbol->latest->kind != RL_BINDING_LET)
+            where = "in the block that follows it";
+        rl_advise(r->c, unknown.diag, " (the `%s` of line %u is visible only %s)",
+                  rl_shown(r->c, unknown.text),
+                  sl_source_position(r->c->source, symbol->latest->span.start).line, where);
     }
 }
 
@@ -224,20 +228,6 @@ static void resolve_chain(resolver *r, rl_expr *chain) {
             resolve(r, chain->as.chain.steps.items[i].operand);
 }
 
-static void check_pattern(rl_checker *c, const rl_expr *call) {
-    const rl_exprs *arguments = &call->as.call.arguments;
-    if (!sl_str_starts_with(call->as.call.path, SL_STR("regex.")) || arguments->count < 2 ||
-        arguments->items[1]->kind != RL_EXPR_STRING)
-        return;
-    sl_error error;
-    if (sl_regex_check(&error, c->environment->workspace, arguments->items[1]->as.string))
-        return;
-    if (error.fault == SL_FAULT_PATTERN)
-        (void)RL_REPORT(c, RL2316, arguments->items[1]->span, "%s", error.message);
-    else
-        c->arena->failed = true;
-}
-
 static void resolve_callee(resolver *r, rl_expr *call) {
     sl_str path = call->as.call.path;
     call->as.call.tool = sl_catalog_find(r->c->environment->catalog, path);
@@ -248,7 +238,7 @@ static void resolve_callee(resolver *r, rl_expr *call) {
     }
     call->as.call.intrinsic = rl_intrinsic_find(path);
     if (call->as.call.intrinsic)
-        check_pattern(r->c, call);
+        rl_check_pattern(r->c, call);
     else
         rl_report_unknown_callable(r->c, call, look_up(r, rl_first_part(path)));
 }

@@ -77,9 +77,9 @@ static sl_nearest nearest_callables(rl_checker *c, sl_str path) {
     return nearest;
 }
 
-/* `a.get-sum(…)` parses as a subtraction, with a mistake on each side; this makes it one. Unless
- * `head_is_unbound`, it may really be a subtraction, and only an exact match counts. */
-static bool report_hyphenated_call(rl_checker *c, sl_span part, bool head_is_unbound) {
+/* `a.get-sum(…)` parses as a subtraction, with a mistake on each side; the first says why.
+ * Unless it starts with an unbound name, it may really be one, and only an exact match counts. */
+static bool report_hyphenated_call(rl_checker *c, const sl_diag_kind *kind, sl_span part) {
     sl_span span = rl_hyphenated_span(c, part, true);
     sl_str written = rl_source_text(c, span);
     if (span.end == c->source->text.length || c->source->text.bytes[span.end] != '(' ||
@@ -87,7 +87,7 @@ static bool report_hyphenated_call(rl_checker *c, sl_span part, bool head_is_unb
         return false;
     if (c->explanations.count > 0 &&
         c->explanations.items[c->explanations.count - 1].span.start == span.start)
-        return true;
+        return false;
     char *bytes = sl_arena_copy(c->arena, written);
     if (!bytes)
         return false;
@@ -95,9 +95,9 @@ static bool report_hyphenated_call(rl_checker *c, sl_span part, bool head_is_unb
         *hyphen = '_';
     sl_str respelt = sl_str_of(bytes);
     if (!is_callable(c, respelt) &&
-        !(head_is_unbound && span.start == part.start && is_namespace(c, rl_first_part(respelt))))
+        !(kind != &RL2102 && span.start == part.start && is_namespace(c, rl_first_part(respelt))))
         return false;
-    sl_diag *diag = sl_diag_add(c->diags, &RL2102, span,
+    sl_diag *diag = sl_diag_add(c->diags, kind, (sl_span){part.start, span.end},
                                 "`%s` reads as a subtraction: a tool is written with `_` for `-`",
                                 rl_shown(c, written));
     sl_nearest nearest = nearest_callables(c, respelt);
@@ -181,15 +181,19 @@ static bool advise_hyphenated_key(rl_checker *c, sl_diag *diag, const rl_expr *n
 
 sl_diag *rl_report_unknown_name(rl_checker *c, const rl_expr *name, const rl_expr *chain,
                                 const sl_nearest *visible) {
-    if (report_hyphenated_call(c, name->span, true) || report_callable_as_value(c, name, chain))
-        return NULL;
     sl_str text = name->as.name.text;
+    if (report_hyphenated_call(c, is_namespace(c, text) ? &RL2104 : &RL2101, name->span) ||
+        report_callable_as_value(c, name, chain))
+        return NULL;
     sl_diag *diag =
         sl_diag_add(c->diags, &RL2101, name->span, "unknown name `%s`", rl_shown(c, text));
     const char *literal = runlet_literal_for(text);
     if (literal) {
         rl_advise(c, diag, "; Runlet writes `%s`", literal);
         rl_offer_fix(c, diag, name->span, "use the Runlet literal", "%s", literal);
+    } else if (sl_str_equal(text, SL_STR("continue"))) {
+        rl_advise(c, diag, "; to pass over an element, write `skip if condition` in the loop");
+        rl_offer_fix(c, diag, name->span, "use `skip`", "skip");
     } else if (sl_str_equal(text, SL_STR("_"))) {
         rl_advise(c, diag, "; `_ = …` keeps nothing, so give that value a name");
     } else if (!rl_suggest(c, diag, visible, name->span) && !advise_hyphenated_key(c, diag, name)) {
@@ -262,7 +266,7 @@ static void advise_callable(rl_checker *c, sl_diag *diag, const rl_expr *call, b
 void rl_report_unknown_callable(rl_checker *c, const rl_expr *call, bool has_receiver) {
     sl_str path = call->as.call.path;
     sl_span span = call->as.call.path_span;
-    if (!rl_may_report(c) || report_hyphenated_call(c, span, false))
+    if (!rl_may_report(c) || report_hyphenated_call(c, &RL2102, span))
         return;
     const sl_absent_server *absent = absent_server(c, rl_first_part(path));
     if (absent && absent->why) {

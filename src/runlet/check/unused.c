@@ -4,6 +4,37 @@
 
 static void demand(void *data, rl_expr *expr);
 
+/* Sets *data, unless it is set, to a let in the expression that hides an outer name. */
+static void find_shadower(void *data, rl_expr *expr) {
+    const rl_binding **found = data;
+    uint32_t count = expr->kind == RL_EXPR_BLOCK ? expr->as.block.statements.count : 0;
+    for (uint32_t i = 0; i < count && !*found; i++) {
+        const rl_binding *binding = expr->as.block.statements.items[i].binding;
+        if (binding && binding->declaration->shadowed)
+            *found = binding;
+    }
+    if (!*found)
+        rl_each_child(expr, find_shadower, data);
+}
+
+static void report_unused(rl_checker *c, const rl_statement *statement) {
+    const rl_binding *binding = statement->binding;
+    sl_diag *diag = RL_REPORT(c, RL1205, statement->span,
+                              "`%s` is never evaluated, since no result depends on it",
+                              rl_shown(c, binding->name));
+    const rl_binding *shadower = binding->declaration->shadowed ? binding : NULL;
+    find_shadower((void *)&shadower, binding->value);
+    if (shadower)
+        rl_advise(
+            c, diag,
+            "; `%s = …` in a block does not change the outer `%s`, so bind the block's result: "
+            "`y = a if c else b`, or `ys = fold acc = [] for x in xs { return acc + [x] }`",
+            rl_shown(c, shadower->name), rl_shown(c, shadower->name));
+    else
+        rl_advise(c, diag, "; use it, delete it, or write `_ = …` to run it anyway");
+    sl_diag_fix(c->diags, diag, statement->span, SL_STR(""), "delete the binding");
+}
+
 static void demand_block(rl_checker *c, rl_block *block) {
     rl_statement *statements = block->statements.items;
     uint32_t phase = 0;
@@ -37,13 +68,8 @@ static void demand_block(rl_checker *c, rl_block *block) {
     /* Forwards, so that if there are too many, the first are reported. */
     for (uint32_t i = 0; i < block->statements.count; i++) {
         const rl_binding *binding = statements[i].binding;
-        if (!binding || binding->declaration->phase != RL_NEVER_DEMANDED)
-            continue;
-        sl_diag *diag = RL_REPORT(c, RL1205, statements[i].span,
-                                  "`%s` is never evaluated, since no result depends on it; use it, "
-                                  "delete it, or write `_ = …` to run it anyway",
-                                  rl_shown(c, binding->name));
-        sl_diag_fix(c->diags, diag, statements[i].span, SL_STR(""), "delete the binding");
+        if (binding && binding->declaration->phase == RL_NEVER_DEMANDED)
+            report_unused(c, &statements[i]);
     }
 }
 
