@@ -19,7 +19,7 @@ int sl_console_refuse(sl_console *console, const sl_error *error);
 /* Whether standard error is a terminal on which colour is welcome. */
 bool sl_console_wants_colour(void);
 
-/* Writes a line to standard error at once. */
+/* Writes a line to standard error at once, or drops it if nothing reads there. */
 void sl_console_log(sl_str text);
 
 /* Writes what there is so far, for a command that has no servers and reports as it goes. */

@@ -116,7 +116,7 @@ static size_t on_input(void *data, sl_str input, bool is_last) {
     terminal->has_ended = is_last;
     serve_readers(terminal);
     if (!terminal->first_reader)
-        sl_stream_pause(terminal->stream);
+        sl_stream_pause_input(terminal->stream);
     return input.length;
 }
 
