@@ -130,6 +130,7 @@ static void end_iteration(sl_machine *machine, sl_task *task, bool failed) {
     fan->running--;
     if (fan->is_parallel) {
         fan->statements_spent += (driver->fuel + driver->reserve) - (task->fuel + task->reserve);
+        machine->statements_run += task->last_fill - task->fuel;
         machine->watcher->end(machine, driver, task);
     }
     if (sl_link_alone(&driver->link))
@@ -213,7 +214,7 @@ static bool start_iteration(sl_machine *machine, sl_task *driver, const sl_instr
     if (!fan->is_parallel)
         return true;
     *sl_register(frame, SL_LOOP_LIST) = sl_retain(*sl_task_register(driver, instruction->c));
-    task->fuel = 0;
+    task->fuel = task->last_fill = 0;
     task->reserve = driver->fuel + driver->reserve;
     task->depth = driver->depth;
     task->data = NULL;
@@ -256,7 +257,10 @@ bool sl_task_fan_out(sl_machine *machine, sl_task *task, const sl_instruction *i
     if (fan->running > 0)
         return true;
     if (is_parallel) {
-        task->fuel -= fan->statements_spent;
+        machine->statements_run += task->last_fill - task->fuel;
+        task->reserve += task->fuel - fan->statements_spent;
+        task->fuel = task->last_fill = -1; /* so that its next check looks at the reserve */
+        task->reserve++;
         machine->watcher->join(machine, task);
     }
     task->next = instruction + 1;

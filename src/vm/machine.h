@@ -47,6 +47,7 @@ struct sl_task {
     /* Statements that typed code may still begin. It takes them from the reserve a little at a
      * time, so that it comes up for air. */
     int64_t fuel, reserve;
+    int64_t last_fill;
     sl_value *cell;
     sl_task *driver; /* of an iteration, which owns its frame */
     sl_attempt attempt;
@@ -91,6 +92,7 @@ struct sl_machine {
     const sl_task_watcher *watcher;
     void *data; /* the language's, for its routines; the first task starts with none */
     int64_t max_statements, max_depth;
+    int64_t statements_run; /* by all tasks, each of which has a limit of its own */
     int64_t loop_concurrency;
     int64_t pause_below; /* the machine returns to its host when fewer steps than this are left */
     sl_link ready, tasks, spare_tasks;

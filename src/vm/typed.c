@@ -8,23 +8,30 @@
 
 enum {
     STATEMENTS_PER_FILL = 1 << 14,
-    STEPS_PER_STATEMENT = 4
+    STEPS_PER_STATEMENT = 4,
+    /* Each task of a PARALLEL may use all that its parent has left, so nesting them multiplies the
+     * limit. A run that has passed it is bound to fail, and this far past it, none goes on. */
+    OVERRUN_MAX = 64
 };
 
 static bool is_within_limit(sl_machine *machine, const sl_task *task) {
-    return task->fuel + task->reserve >= 0 ||
+    return (task->fuel + task->reserve >= 0 &&
+            machine->statements_run / OVERRUN_MAX <= machine->max_statements) ||
            sl_fail(&machine->cx, SL_FAULT_STATEMENT_LIMIT,
                    "the run needs more than max_steps (%" PRId64 ") steps",
                    machine->max_statements);
 }
 
 bool sl_task_refuel(sl_machine *machine, sl_task *task, int64_t statements) {
+    machine->statements_run += task->last_fill - task->fuel;
+    task->last_fill = task->fuel;
     if (!is_within_limit(machine, task))
         return false;
     int64_t left = task->fuel + task->reserve;
     int64_t fill = left < STATEMENTS_PER_FILL ? left : STATEMENTS_PER_FILL;
     task->reserve = left - fill;
     task->fuel = fill + statements;
+    task->last_fill = fill;
     machine->cx.steps_left -= fill * STEPS_PER_STATEMENT;
     return true;
 }
