@@ -11,7 +11,7 @@ enum {
     STEPS_PER_STATEMENT = 4,
     /* Each task of a PARALLEL may use all that its parent has left, so nesting them multiplies the
      * limit. A run that has passed it is bound to fail, and this far past it, none goes on. */
-    OVERRUN_MAX = 64
+    OVERRUN_MAX = 16
 };
 
 static bool is_within_limit(sl_machine *machine, const sl_task *task) {
