@@ -77,10 +77,8 @@ bool sl_do_fail(sl_machine *machine, sl_task *task, sl_value *out) {
 
 bool sl_failure_from_fault(sl_machine *machine, const sl_task *task, sl_span span, sl_value *out) {
     static const sl_gravity gravities[SL_FAULT_COUNT] = {
-        [SL_FAULT_STATEMENT_LIMIT] = SL_ENDS_TASK,
-        [SL_FAULT_DEPTH_LIMIT] = SL_ENDS_TASK,
-        [SL_FAULT_DEADLINE] = SL_ENDS_TASK,
-        [SL_FAULT_INTERNAL] = SL_OUTRANKS_ALL,
+        [SL_FAULT_STATEMENT_LIMIT] = SL_ENDS_TASK, [SL_FAULT_DEPTH_LIMIT] = SL_ENDS_TASK,
+        [SL_FAULT_DEADLINE] = SL_ENDS_TASK,        [SL_FAULT_INTERNAL] = SL_OUTRANKS_ALL,
         [SL_FAULT_IN_DOUBT] = SL_OUTRANKS_ALL,
     };
     const sl_error *error = &machine->cx.error;
