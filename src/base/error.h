@@ -34,6 +34,7 @@ typedef enum sl_fault {
     SL_FAULT_LIMIT, /* also when the system has no more memory */
     SL_FAULT_CANCELLED,
     SL_FAULT_IN_DOUBT,
+    SL_FAULT_JOURNAL, /* it cannot be written, or a replay differs from it */
     /* These happen outside a run. */
     SL_FAULT_USAGE, /* a bad command line, file or config */
     SL_FAULT_SYSTEM,

@@ -1,0 +1,26 @@
+/* store.h: where a journal's bytes are kept, by one owner at a time. This is the seam at which
+ * tests put a disk that crashes. A failure names the store and the cause. */
+#ifndef SL_OS_STORE_H
+#define SL_OS_STORE_H
+
+#include "base/error.h"
+
+typedef struct sl_store sl_store;
+
+struct sl_store {
+    const char *name;
+    /* All that it holds, followed by 64 readable bytes. It lasts until the store is closed. */
+    bool (*read)(sl_error *error, sl_store *store, sl_str *out);
+    /* On failure, any part of the bytes may have been added. */
+    bool (*append)(sl_error *error, sl_store *store, sl_str bytes);
+    bool (*truncate)(sl_error *error, sl_store *store, size_t length);
+    bool (*sync)(sl_error *error, sl_store *store);
+    /* With `discard`, a store that this owner created is removed. */
+    void (*close)(sl_store *store, bool discard);
+};
+
+/* A file that only its user can read, locked until it is closed or the process dies. With `create`
+ * it must not exist, and is durable in its folder on return; otherwise it must. */
+bool sl_file_store_open(sl_error *error, const char *path, bool create, sl_store **out);
+
+#endif
