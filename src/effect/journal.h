@@ -48,6 +48,14 @@ typedef struct sl_entry {
     void *claimant; /* the run's; starts as NULL */
 } sl_entry;
 
+static inline bool sl_entry_is_open(const sl_entry *entry) {
+    return entry->state == SL_ENTRY_OPEN || entry->state == SL_ENTRY_RETRY;
+}
+
+static inline bool sl_entry_is_action(const sl_entry *entry) {
+    return sl_str_equal(entry->op, SL_STR("action"));
+}
+
 typedef SL_VEC(sl_entry *) sl_entry_list;
 
 /* What the journal held when it was opened. Nothing added later shows here. */
@@ -72,6 +80,7 @@ bool sl_journal_create(sl_error *error, sl_store *store, const sl_identity *iden
 bool sl_journal_open(sl_error *error, sl_store *store, sl_language language,
                      bool (*accept)(sl_error *error, const sl_history *history, void *data),
                      void *data, sl_journal **out);
+/* Drops the records that have not been written. */
 void sl_journal_close(sl_journal *journal);
 
 const sl_history *sl_journal_history(const sl_journal *journal);
@@ -79,7 +88,9 @@ const sl_history *sl_journal_history(const sl_journal *journal);
 /* NULL if the history has no such operation. */
 sl_entry *sl_journal_find(const sl_journal *journal, sl_str stream, uint64_t n);
 
-/* ---- Adding records. `body`, `ok`, `about` and `result` are JSON; `about` may be empty. ---- */
+/* ---- Adding records. `body`, `ok`, `about` and `result` are JSON; `about` may be empty. ----
+ * The caller keeps to the order that opening checks: a stream has one open operation at a time, and
+ * a run ends with none. */
 
 void sl_journal_intent(sl_journal *journal, sl_str stream, uint64_t n, const char *op, sl_str key,
                        sl_str body);

@@ -9,7 +9,8 @@ typedef struct sl_store sl_store;
 
 struct sl_store {
     const char *name;
-    /* All that it holds, followed by 64 readable bytes. It lasts until the store is closed. */
+    /* All that it held when opened, followed by 64 readable bytes. It lasts until the store is
+     * closed. */
     bool (*read)(sl_error *error, sl_store *store, sl_str *out);
     /* On failure, any part of the bytes may have been added. */
     bool (*append)(sl_error *error, sl_store *store, sl_str bytes);

@@ -1,0 +1,151 @@
+/* The store that is a file. */
+#include "os/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/pages.h"
+#include "os/file.h"
+
+typedef struct file_store {
+    sl_store store;
+    int fd;
+    bool was_created;
+    sl_str contents; /* owned; no bytes until it is read */
+    char path[];
+} file_store;
+
+static file_store *file_of(sl_store *store) {
+    return SL_CONTAINER_OF(store, file_store, store);
+}
+
+static bool fail(sl_error *error, sl_fault fault, const char *doing, const char *path) {
+    return sl_error_set(error, fault, "cannot %s the journal %s: %s", doing, path, strerror(errno));
+}
+
+static bool load(sl_error *error, file_store *file) {
+    struct stat status;
+    if (fstat(file->fd, &status) != 0)
+        return fail(error, SL_FAULT_USAGE, "read", file->path);
+    /* Not mapped: truncating the file would take the padding away. */
+    size_t size = (size_t)status.st_size, length = 0;
+    char *bytes = sl_pages_alloc(size + SL_READ_PADDING);
+    ssize_t count = bytes ? 1 : -1;
+    while (count > 0 && length < size) {
+        count = TEMP_FAILURE_RETRY(pread(file->fd, bytes + length, size - length, (off_t)length));
+        length += count > 0 ? (size_t)count : 0;
+    }
+    if (count < 0) {
+        fail(error, SL_FAULT_USAGE, "read", file->path);
+        free(bytes);
+        return false;
+    }
+    memset(bytes + length, 0, SL_READ_PADDING);
+    file->contents = (sl_str){bytes, length};
+    return true;
+}
+
+static bool file_read(sl_error *error, sl_store *store, sl_str *out) {
+    file_store *file = file_of(store);
+    if (!file->contents.bytes && !load(error, file))
+        return false;
+    *out = file->contents;
+    return true;
+}
+
+static bool file_append(sl_error *error, sl_store *store, sl_str bytes) {
+    while (bytes.length > 0) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(file_of(store)->fd, bytes.bytes, bytes.length));
+        if (count < 0)
+            return fail(error, SL_FAULT_JOURNAL, "write", store->name);
+        bytes = (sl_str){bytes.bytes + count, bytes.length - (size_t)count};
+    }
+    return true;
+}
+
+static bool file_truncate(sl_error *error, sl_store *store, size_t length) {
+    return TEMP_FAILURE_RETRY(ftruncate(file_of(store)->fd, (off_t)length)) == 0 ||
+           fail(error, SL_FAULT_JOURNAL, "truncate", store->name);
+}
+
+static bool file_sync(sl_error *error, sl_store *store) {
+    return TEMP_FAILURE_RETRY(fdatasync(file_of(store)->fd)) == 0 ||
+           fail(error, SL_FAULT_JOURNAL, "sync", store->name);
+}
+
+static void file_close(sl_store *store, bool discard) {
+    file_store *file = file_of(store);
+    if (discard && file->was_created)
+        (void)unlink(file->path);
+    /* Closing would not release the lock while a child that has yet to exec shares it. */
+    (void)flock(file->fd, LOCK_UN);
+    (void)close(file->fd);
+    free((char *)file->contents.bytes);
+    free(file);
+}
+
+static bool check_regular(sl_error *error, const file_store *file) {
+    struct stat status;
+    if (fstat(file->fd, &status) != 0)
+        return fail(error, SL_FAULT_USAGE, "open", file->path);
+    return S_ISREG(status.st_mode) ||
+           sl_error_set(error, SL_FAULT_USAGE, "the journal %s is not a regular file", file->path);
+}
+
+/* Unlike a record lock, flock also keeps out a second runtime in this process. */
+static bool lock(sl_error *error, const file_store *file) {
+    if (flock(file->fd, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno != EWOULDBLOCK)
+        return fail(error, SL_FAULT_USAGE, "lock", file->path);
+    return sl_error_set(error, SL_FAULT_USAGE,
+                        "the journal %s is locked: another process is using it", file->path);
+}
+
+static bool sync_folder(sl_error *error, const char *path) {
+    char *copy = strdup(path);
+    int fd = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    bool ok = (fd >= 0 && TEMP_FAILURE_RETRY(fsync(fd)) == 0) ||
+              fail(error, SL_FAULT_USAGE, "sync the folder of", path);
+    if (fd >= 0)
+        (void)close(fd);
+    free(copy);
+    return ok;
+}
+
+static bool fail_to_open(sl_error *error, const char *path, bool create) {
+    if (errno != EEXIST)
+        return fail(error, SL_FAULT_USAGE, create ? "create" : "open", path);
+    return sl_error_set(error, SL_FAULT_USAGE,
+                        "the journal %s already exists: resume its run, or name a new file", path);
+}
+
+bool sl_file_store_open(sl_error *error, const char *path, bool create, sl_store **out) {
+    size_t path_size = strlen(path) + 1;
+    file_store *file = malloc(sizeof *file + path_size);
+    if (!file)
+        return sl_error_no_memory(error);
+    /* A device that is named by mistake must neither block nor become our terminal. */
+    int flags = O_RDWR | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+    *file = (file_store){{file->path, file_read, file_append, file_truncate, file_sync, file_close},
+                         .fd = open(path, create ? flags | O_CREAT | O_EXCL : flags, 0600),
+                         .was_created = create};
+    if (file->fd < 0) {
+        fail_to_open(error, path, create);
+        free(file);
+        return false;
+    }
+    memcpy(file->path, path, path_size);
+    if (!check_regular(error, file) || !lock(error, file) ||
+        (create && !sync_folder(error, path))) {
+        file_close(&file->store, true);
+        return false;
+    }
+    *out = &file->store;
+    return true;
+}
