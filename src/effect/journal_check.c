@@ -70,8 +70,8 @@ static bool is_hex(sl_str text, size_t length) {
     static const bool is_digit[256] = {['0'] = 1, 1, 1,         1, 1, 1, 1, 1,
                                        1,         1, ['a'] = 1, 1, 1, 1, 1, 1};
     bool all = text.length == length;
-    for (size_t i = 0; all && i < length; i++)
-        all = is_digit[(unsigned char)text.bytes[i]];
+    for (size_t i = 0; i < text.length; i++)
+        all &= is_digit[(unsigned char)text.bytes[i]];
     return all;
 }
 

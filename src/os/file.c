@@ -18,7 +18,7 @@ enum {
 
 /* These give 0 or an errno. */
 
-static int map_whole(int fd, size_t size, sl_file *out) {
+int sl_file_map(int fd, size_t size, sl_file *out) {
     /* The file is laid over a longer blank region, which supplies the padding. */
     int access = PROT_READ | PROT_WRITE;
     size_t mapped_bytes = size + SL_READ_PADDING;
@@ -26,6 +26,8 @@ static int map_whole(int fd, size_t size, sl_file *out) {
     if (memory == MAP_FAILED)
         return errno;
     *out = (sl_file){{memory, size}, memory, mapped_bytes};
+    if (size == 0)
+        return 0;
     return mmap(memory, size, access, MAP_PRIVATE | MAP_FIXED, fd, 0) == MAP_FAILED ? errno : 0;
 }
 
@@ -53,7 +55,7 @@ static int load(int fd, sl_file *out) {
     if (size > SIZE_LIMIT)
         return EFBIG;
     if (size >= MAP_FROM_BYTES && lseek(fd, 0, SEEK_CUR) == 0)
-        return map_whole(fd, size, out);
+        return sl_file_map(fd, size, out);
     sl_buf buf = {0};
     int code = read_to_end(fd, size, &buf);
     *out = (sl_file){sl_buf_str(&buf), buf.bytes};

@@ -18,6 +18,11 @@ typedef struct sl_file {
 /* The file may be a pipe or a device. Failure is SL_FAULT_USAGE, with the path and the cause. */
 bool sl_file_read(sl_error *error, const char *path, sl_file *out);
 bool sl_file_read_standard_input(sl_error *error, sl_file *out);
+
+/* Maps the first `size` bytes of an open regular file, with any byte order mark. Gives 0 or an
+ * errno. Free `out` either way. */
+int sl_file_map(int fd, size_t size, sl_file *out);
+
 void sl_file_free(sl_file *file);
 
 static inline sl_str sl_without_byte_order_mark(sl_str text) {

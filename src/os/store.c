@@ -6,17 +6,17 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/pages.h"
 #include "os/file.h"
 
 typedef struct file_store {
     sl_store store;
     int fd;
     bool was_created;
-    sl_str contents; /* owned; no bytes until it is read */
+    sl_file contents;
     char path[];
 } file_store;
 
@@ -28,33 +28,9 @@ static bool fail(sl_error *error, sl_fault fault, const char *doing, const char 
     return sl_error_set(error, fault, "cannot %s the journal %s: %s", doing, path, strerror(errno));
 }
 
-static bool load(sl_error *error, file_store *file) {
-    struct stat status;
-    if (fstat(file->fd, &status) != 0)
-        return fail(error, SL_FAULT_USAGE, "read", file->path);
-    /* Not mapped: truncating the file would take the padding away. */
-    size_t size = (size_t)status.st_size, length = 0;
-    char *bytes = sl_pages_alloc(size + SL_READ_PADDING);
-    ssize_t count = bytes ? 1 : -1;
-    while (count > 0 && length < size) {
-        count = TEMP_FAILURE_RETRY(pread(file->fd, bytes + length, size - length, (off_t)length));
-        length += count > 0 ? (size_t)count : 0;
-    }
-    if (count < 0) {
-        fail(error, SL_FAULT_USAGE, "read", file->path);
-        free(bytes);
-        return false;
-    }
-    memset(bytes + length, 0, SL_READ_PADDING);
-    file->contents = (sl_str){bytes, length};
-    return true;
-}
-
 static bool file_read(sl_error *error, sl_store *store, sl_str *out) {
-    file_store *file = file_of(store);
-    if (!file->contents.bytes && !load(error, file))
-        return false;
-    *out = file->contents;
+    (void)error;
+    *out = file_of(store)->contents.text;
     return true;
 }
 
@@ -68,8 +44,18 @@ static bool file_append(sl_error *error, sl_store *store, sl_str bytes) {
     return true;
 }
 
+/* A mapped page beyond the file's end cannot be read, and the padding may lie in one. */
+static bool blank_pages_after(const sl_file *contents, size_t length) {
+    size_t page = (size_t)getpagesize(), kept = (length + page - 1) / page * page;
+    return kept >= contents->mapped_bytes ||
+           mmap(contents->memory + kept, contents->mapped_bytes - kept, PROT_READ,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
 static bool file_truncate(sl_error *error, sl_store *store, size_t length) {
-    return TEMP_FAILURE_RETRY(ftruncate(file_of(store)->fd, (off_t)length)) == 0 ||
+    file_store *file = file_of(store);
+    return (blank_pages_after(&file->contents, length) &&
+            TEMP_FAILURE_RETRY(ftruncate(file->fd, (off_t)length)) == 0) ||
            fail(error, SL_FAULT_JOURNAL, "truncate", store->name);
 }
 
@@ -85,16 +71,19 @@ static void file_close(sl_store *store, bool discard) {
     /* Closing would not release the lock while a child that has yet to exec shares it. */
     (void)flock(file->fd, LOCK_UN);
     (void)close(file->fd);
-    free((char *)file->contents.bytes);
+    sl_file_free(&file->contents);
     free(file);
 }
 
-static bool check_regular(sl_error *error, const file_store *file) {
+static bool map_contents(sl_error *error, file_store *file) {
     struct stat status;
     if (fstat(file->fd, &status) != 0)
-        return fail(error, SL_FAULT_USAGE, "open", file->path);
-    return S_ISREG(status.st_mode) ||
-           sl_error_set(error, SL_FAULT_USAGE, "the journal %s is not a regular file", file->path);
+        return fail(error, SL_FAULT_USAGE, "read", file->path);
+    if (!S_ISREG(status.st_mode))
+        return sl_error_set(error, SL_FAULT_USAGE, "the journal %s is not a regular file",
+                            file->path);
+    errno = sl_file_map(file->fd, (size_t)status.st_size, &file->contents);
+    return errno == 0 || fail(error, SL_FAULT_USAGE, "read", file->path);
 }
 
 /* Unlike a record lock, flock also keeps out a second runtime in this process. */
@@ -141,8 +130,7 @@ bool sl_file_store_open(sl_error *error, const char *path, bool create, sl_store
         return false;
     }
     memcpy(file->path, path, path_size);
-    if (!check_regular(error, file) || !lock(error, file) ||
-        (create && !sync_folder(error, path))) {
+    if (!lock(error, file) || !map_contents(error, file) || (create && !sync_folder(error, path))) {
         file_close(&file->store, true);
         return false;
     }

@@ -10,7 +10,7 @@ typedef struct sl_store sl_store;
 struct sl_store {
     const char *name;
     /* All that it held when opened, followed by 64 readable bytes. It lasts until the store is
-     * closed. */
+     * closed, though a part that has been truncated may then read as anything. */
     bool (*read)(sl_error *error, sl_store *store, sl_str *out);
     /* On failure, any part of the bytes may have been added. */
     bool (*append)(sl_error *error, sl_store *store, sl_str bytes);

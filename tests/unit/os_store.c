@@ -66,6 +66,21 @@ static void bytes_are_kept_in_a_private_file(void **state) {
     assert_int_equal(status.st_mode & 0777, 0600);
 }
 
+static void the_padding_outlasts_a_truncation(void **state) {
+    (void)state;
+    static const char zeros[2 << 16];
+    sl_error error;
+    sl_str contents;
+    sl_store *store = open_store(true);
+    assert_true(store->append(&error, store, (sl_str){zeros, sizeof zeros}));
+    store->close(store, false);
+    store = open_store(false);
+    assert_true(store->read(&error, store, &contents));
+    assert_true(store->truncate(&error, store, sizeof zeros / 2));
+    assert_memory_equal(contents.bytes, zeros, sizeof zeros / 2 + 64);
+    store->close(store, false);
+}
+
 static void the_wrong_file_is_refused(void **state) {
     (void)state;
     expect_refusal("j", false, "cannot open the journal j: No such file");
@@ -124,7 +139,8 @@ static void a_short_write_is_a_failure(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STORE_TEST(bytes_are_kept_in_a_private_file), STORE_TEST(the_wrong_file_is_refused),
+        STORE_TEST(bytes_are_kept_in_a_private_file), STORE_TEST(the_padding_outlasts_a_truncation),
+        STORE_TEST(the_wrong_file_is_refused),
         STORE_TEST(the_lock_dies_with_its_owner_whose_child_lives_on),
         STORE_TEST(a_short_write_is_a_failure)};
     return cmocka_run_group_tests(tests, NULL, NULL);
