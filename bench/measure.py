@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -25,6 +26,7 @@ class Entrant:
     name: str
     command: list[str | Path]
     times_itself: bool = False
+    prepare: Callable[[], None] = lambda: None  # before each run, and not timed
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Cost:
 
 
 def run_once(stopwatch: Path, entrant: Entrant) -> tuple[Any, Cost]:
+    entrant.prepare()
     program, *arguments = map(str, entrant.command)
     command = [str(stopwatch), shutil.which(program) or program, *arguments]
     # Into a file, so that no command waits for this process to drain a pipe.

@@ -9,8 +9,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from harness import BENCH, Bench, Claim
 from measure import BenchError
-from targets import BENCH, TARGETS, WORKLOADS, Bench, Claim
+from targets import TARGETS, WORKLOADS
 
 SMOKE_RECORDS = 500
 
@@ -20,7 +21,7 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     add = parser.add_argument
     add("targets", nargs="*", metavar="TARGET", help=f"any of {', '.join(TARGETS)}; default all")
     add("--workload", action="append", choices=WORKLOADS, help="for R1 and R2; default all")
-    add("--records", type=int, default=100_000, help="orders in R1, and half the calls in G1")
+    add("--records", type=int, default=100_000, help="orders in R1; the others scale with it")
     add("--rounds", type=int, default=5, help="runs of each program")
     add("--smoke", action="store_true", help="one small round, to check the outputs")
     add("--build", type=Path, default=BENCH.parent / "build", help="CMake's build folder")
@@ -31,7 +32,8 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     records, rounds = (SMOKE_RECORDS, 1) if options.smoke else (options.records, options.rounds)
     if records < SMOKE_RECORDS or rounds < 1:
         parser.error(f"--records is at least {SMOKE_RECORDS}, and --rounds at least 1")
-    bench = Bench(options.build.resolve(), records, rounds, options.workload or WORKLOADS)
+    workloads = options.workload or WORKLOADS
+    bench = Bench(options.build.resolve(), records, rounds, workloads, options.smoke)
     return bench, options.targets or (["R1", "R2"] if options.workload else list(TARGETS))
 
 

@@ -1,17 +1,13 @@
 """The speed targets. Each prints what it measures and yields its claims."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import Cost, Entrant, race
+from harness import CALLS, SHAPING, Bench, Claim, show, show_rates
+from measure import Entrant, race
 
-BENCH = Path(__file__).resolve().parent
-SHAPING, CALLS = BENCH / "shaping", BENCH / "calls"
 WORKLOADS = sorted(file.stem for file in SHAPING.glob("*.rnlt"))
 PEERS = {"Node": ("node", "js"), "Lua": ("lua5.4", "lua"), "LuaJIT": ("luajit", "lua")}
 # A start takes about a millisecond, so its median needs many more samples.
@@ -19,64 +15,9 @@ STARTS_PER_ROUND = 20
 CALLS_IN_FLIGHT = 64
 
 
-@dataclass(frozen=True)
-class Claim:
-    """A measured ratio, and the bound that it should keep to."""
-
-    what: str
-    ratio: float
-    bound: float
-    is_ceiling: bool = False
-
-    @property
-    def holds(self) -> bool:
-        return self.ratio <= self.bound if self.is_ceiling else self.ratio >= self.bound
-
-
-@dataclass(frozen=True)
-class Bench:
-    build: Path
-    records: int
-    rounds: int
-    workloads: list[str]
-
-    def race(self, *heats: list[Entrant], repeat: int = 1) -> dict[str, Cost]:
-        return race(self.build / "bench" / "stopwatch", list(heats), self.rounds * repeat)
-
-    def program(self, name: str) -> Path:
-        return self.build / "bench" / name
-
-    def write(self, name: str, text: str) -> Path:
-        path = self.build / "bench" / name
-        path.write_text(text, encoding="utf-8")
-        return path
-
-    def runlet(self, name: str, program: Path, config: Path) -> Entrant:
-        return Entrant(name, [self.build / "runlet", "run", program, "--config", config])
-
-    def orders(self, records: int, *flags: str) -> Path:
-        """The data, made once and kept until its generator changes."""
-        generator = SHAPING / "make_data.py"
-        path = self.build / "bench" / f"orders-{records}{''.join(flags)}.json"
-        if not path.exists() or path.stat().st_mtime < generator.stat().st_mtime:
-            partial = path.with_suffix(".partial")
-            subprocess.run([sys.executable, generator, str(records), partial, *flags], check=True)
-            partial.rename(path)
-        return path
-
-
 def peer(name: str, workload: str, data: Path) -> Entrant:
     command, extension = PEERS[name]
     return Entrant(name, [command, SHAPING / f"{workload}.{extension}", data])
-
-
-def show(label: str, costs: dict[str, Cost]) -> None:
-    cells = (
-        f"{name} {cost.seconds * 1000:7.{3 if cost.seconds < 0.01 else 1}f} ms"
-        f" {cost.peak_mib:4.0f} MiB"
-        for name, cost in costs.items()
-    )
-    print(f"  {label:16}", " | ".join(cells), flush=True)
 
 
 def shaping(bench: Bench) -> Iterator[Claim]:
@@ -160,8 +101,7 @@ def pipelining(bench: Bench) -> Iterator[Claim]:
     sdk = Entrant("SDK", ["node", client, server, str(calls), str(CALLS_IN_FLIGHT)], True)
     costs = bench.race([runlet, sdk])
     show(f"{calls:,} calls", costs)
-    rates = (f"{name} {calls / cost.seconds:,.0f}" for name, cost in costs.items())
-    print(f"  {'calls a second':16}", " | ".join(rates))
+    show_rates("calls", calls, costs)
     yield Claim("speed over the official client", costs["SDK"].seconds / costs["Runlet"].seconds, 4)
 
 

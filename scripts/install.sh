@@ -12,7 +12,8 @@ declare -A needs=(
   [test]="python3:python3 nodejs:node npm:npm libcmocka-dev lua5.4:lua5.4 luajit:luajit lua-cjson"
   [lint]="python3:python3 nodejs:node npm:npm libcmocka-dev clang-format:clang-format
           clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck lua-check:luacheck"
-  [bench]="python3:python3 nodejs:node npm:npm lua5.4:lua5.4 luajit:luajit lua-cjson"
+  [bench]="python3:python3 nodejs:node npm:npm lua5.4:lua5.4 luajit:luajit lua-cjson postgresql
+           strace:strace"
 )
 
 is_present() {

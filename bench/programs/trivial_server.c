@@ -1,6 +1,7 @@
 /* trivial_server.c: a stdio MCP server that does as little as it can, so that a benchmark measures
- * the client. Its one tool doubles a number. It searches each line for a few keys and does not
- * parse it, so it serves only clients that write compact JSON and integer ids. */
+ * the client. Both its tools double a number: `double` is declared a read, and `charge` an unsafe
+ * write that may overlap others. It searches each line for a few keys and does not parse it, so it
+ * serves only clients that write compact JSON and integer ids. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +14,15 @@ enum {
 #define NUMBER_SCHEMA                                                                              \
     "{\"type\":\"object\",\"properties\":{\"n\":{\"type\":\"integer\"}},\"required\":[\"n\"]}"
 
+#define SCHEMAS "\"inputSchema\":" NUMBER_SCHEMA ",\"outputSchema\":" NUMBER_SCHEMA
+
 static const char handshake[] =
     "\"result\":{\"protocolVersion\":\"2025-06-18\",\"capabilities\":{\"tools\":{}},"
     "\"serverInfo\":{\"name\":\"trivial\",\"version\":\"1\"}}";
 static const char tools[] =
-    "\"result\":{\"tools\":[{\"name\":\"double\",\"annotations\":{\"readOnlyHint\":true},"
-    "\"inputSchema\":" NUMBER_SCHEMA ",\"outputSchema\":" NUMBER_SCHEMA "}]}";
+    "\"result\":{\"tools\":[{\"name\":\"double\",\"annotations\":{\"readOnlyHint\":true}," SCHEMAS
+    "},{\"name\":\"charge\",\"annotations\":{\"readOnlyHint\":false,"
+    "\"idempotentHint\":false,\"openWorldHint\":true}," SCHEMAS "}]}";
 static const char unknown_method[] = "\"error\":{\"code\":-32601,\"message\":\"unknown method\"}";
 
 /* The integer after `key`, or -1 if the line lacks it. */
