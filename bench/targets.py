@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
+from durability import writing_at_once, writing_in_turn
 from harness import CALLS, SHAPING, Bench, Claim, show, show_rates
 from measure import Entrant, race
 
@@ -112,4 +113,6 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Claim]]] = {
     "R4": checking,
     "R6": overlapping,
     "G1": pipelining,
+    "D1": writing_in_turn,
+    "D2": writing_at_once,
 }
