@@ -31,6 +31,7 @@ class Bench:
     records: int
     rounds: int
     workloads: list[str]
+    staal_workloads: list[str]
     is_smoke: bool
 
     def race(self, *heats: list[Entrant], repeat: int = 1) -> dict[str, Cost]:

@@ -7,24 +7,11 @@
 
 #include "host/printable.h"
 #include "host/report.h"
+#include "os/sink.h"
 
 enum {
     LOG_PATIENCE_MS = 100
 };
-
-/* Gives 0 or an errno. The descriptor may have been left non-blocking by another process. */
-static int write_all(int fd, sl_str text) {
-    while (text.length > 0) {
-        ssize_t written = write(fd, text.bytes, text.length);
-        if (written >= 0)
-            text = (sl_str){text.bytes + written, text.length - (size_t)written};
-        else if (errno == EAGAIN)
-            (void)poll(&(struct pollfd){fd, POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            return errno;
-    }
-    return 0;
-}
 
 int sl_console_refuse(sl_console *console, const sl_error *error) {
     sl_buf *out = console->json ? &console->out : &console->err;
@@ -32,7 +19,9 @@ int sl_console_refuse(sl_console *console, const sl_error *error) {
         sl_report_json_plain(out, SL_STATUS_ERROR, NULL, error->message);
         sl_buf_add_char(out, '\n');
     } else {
-        sl_report_error_text(out, error);
+        sl_buf_add_cstr(out, console->error_prefix);
+        sl_write_printable(out, sl_str_of(error->message));
+        sl_buf_add_char(out, '\n');
     }
     return sl_status_exit_code(SL_STATUS_ERROR);
 }
@@ -52,7 +41,7 @@ void sl_console_log(sl_str text) {
     struct pollfd log = {STDERR_FILENO, POLLOUT};
     for (size_t at = 0; at < line.length && poll(&log, 1, LOG_PATIENCE_MS) != 0; at += PIPE_BUF) {
         size_t left = line.length - at;
-        (void)write_all(log.fd, (sl_str){line.bytes + at, left < PIPE_BUF ? left : PIPE_BUF});
+        (void)sl_sink_write(log.fd, (sl_str){line.bytes + at, left < PIPE_BUF ? left : PIPE_BUF});
     }
     sl_buf_free(&line);
 }
@@ -65,19 +54,26 @@ static int write_output(sl_buf *out) {
         sl_buf_free(out);
         *out = printable;
     }
-    return out->failed ? ENOMEM : write_all(STDOUT_FILENO, sl_buf_str(out));
+    return out->failed ? ENOMEM : sl_sink_write(STDOUT_FILENO, sl_buf_str(out));
+}
+
+void sl_console_flush(sl_console *console) {
+    (void)sl_sink_write(STDERR_FILENO, sl_buf_str(&console->err));
+    if (console->output_problem == 0)
+        console->output_problem = write_output(&console->out);
+    console->out.length = console->err.length = 0;
 }
 
 int sl_console_finish(sl_console *console, int exit_code) {
-    (void)write_all(STDERR_FILENO, sl_buf_str(&console->err));
-    int problem = write_output(&console->out);
+    sl_console_flush(console);
+    int problem = console->output_problem;
     sl_buf_free(&console->out);
     sl_buf_free(&console->err);
     if (problem == 0)
         return exit_code;
     sl_error error;
-    sl_error_set(&error, SL_FAULT_SYSTEM, "error: cannot write to standard output: %s",
-                 strerror(problem));
+    sl_error_set(&error, SL_FAULT_SYSTEM, "%scannot write to standard output: %s",
+                 console->error_prefix, strerror(problem));
     sl_console_log(sl_str_of(error.message));
     /* Not the code for a bad file, which would say that nothing ran. */
     return exit_code != 0 ? exit_code : sl_status_exit_code(SL_STATUS_FAILED);

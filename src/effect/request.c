@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "vm/instructions.h"
+#include "vm/routine.h"
 
 enum {
     STEPS_PER_CALL = 200
@@ -12,6 +13,10 @@ enum {
 
 static sl_ctx *context_of(const sl_request *request) {
     return &request->run->machine.cx;
+}
+
+static bool is_from_routine(const sl_request *request) {
+    return request->site == &request->routine_site;
 }
 
 static void show(const sl_request *request, sl_node_state state) {
@@ -132,7 +137,11 @@ void sl_call_fail(sl_call *call, sl_str code, sl_str message, bool retryable,
 }
 
 void sl_call_fault(sl_call *call) {
-    answer_with(request_of(call), failure_from_fault(request_of(call)));
+    sl_error why = call->cx->error;
+    if (is_from_routine(request_of(call)) && sl_fault_is_catchable(why.fault))
+        sl_call_lose(call, sl_str_of(why.message), true);
+    else
+        answer_with(request_of(call), failure_from_fault(request_of(call)));
 }
 
 void sl_call_fault_unsent(sl_call *call) {
@@ -153,16 +162,22 @@ static void doubt(sl_request *request, sl_request_state state, sl_str why) {
     sl_run_stir(request->run);
 }
 
+/* A routine deals with its own doubts, as long as its task can still be woken. */
+static bool silence_stops_run(const sl_request *request) {
+    return request->call.tool->effect == SL_EFFECT_UNSAFE &&
+           (!is_from_routine(request) || request->run->ending != SL_FAULT_NONE);
+}
+
 void sl_call_lose(sl_call *call, sl_str why, bool may_have_left) {
     sl_request *request = request_of(call);
-    if (may_have_left && call->tool->effect == SL_EFFECT_UNSAFE) {
+    if (may_have_left && silence_stops_run(request)) {
         doubt(request, SL_REQUEST_LOST, why);
         return;
     }
     if (!may_have_left)
         settle_write(call, SL_WRITE_UNSENT);
-    sl_failure failure = {.retryable = true,
-                          .uncertain = may_have_left && call->tool->effect != SL_EFFECT_PURE};
+    bool matters = call->tool->effect != SL_EFFECT_PURE || is_from_routine(request);
+    sl_failure failure = {.retryable = true, .uncertain = may_have_left && matters};
     answer_with(request, failure_from_text(request, failure, SL_STR("TOOL_UNAVAILABLE"), why));
 }
 
@@ -178,10 +193,10 @@ static void on_timer(sl_timer *timer) {
     sl_error_set(&why, SL_FAULT_NONE, "%.*s %s within timeout_ms (%" PRId64 ")",
                  SL_STR_ARG(tool->name), may_have_left ? "did not answer" : "could not be sent",
                  tool->timeout_ms);
-    if (tool->effect == SL_EFFECT_UNSAFE && may_have_left) {
+    if (silence_stops_run(request) && may_have_left) {
         doubt(request, SL_REQUEST_OVERDUE, sl_str_of(why.message));
     } else {
-        tool->adapter->abandon(&request->call, true);
+        tool->adapter->abandon(&request->call, tool->effect != SL_EFFECT_UNSAFE || !may_have_left);
         sl_call_lose(&request->call, sl_str_of(why.message), may_have_left);
     }
 }
@@ -288,7 +303,8 @@ static bool take_answer(sl_request *request) {
             show(request, SL_NODE_READY);
             return rest(request, ++request->reads_retried, failure.retry_after_ms);
         }
-    } else if (!sl_schema_plainly_fits(tool->signature.result, request->answer) &&
+    } else if (!is_from_routine(request) &&
+               !sl_schema_plainly_fits(tool->signature.result, request->answer) &&
                !sl_schema_validate(cx, tool->signature.result, request->answer)) {
         sl_assign(cx, &request->answer, failure_from_fault(request));
         if (request->answer.head == SL_TAG_UNSET)
@@ -309,22 +325,22 @@ bool sl_request_proceed(sl_request *request) {
     return true;
 }
 
-static bool convert_arguments(sl_request *request, const sl_operand *operands) {
+static bool convert_arguments(sl_request *request) {
     static const sl_node_site conversion = {SL_NODE_CONVERT, "convert", {0, 0}};
     sl_machine *machine = &request->run->machine;
     sl_task *task = request->task;
     const sl_signature *signature = &request->call.tool->signature;
     for (uint32_t i = 0; i < request->call.argument_count; i++) {
-        sl_value given = *sl_task_operand(machine, task, operands[i]),
-                 *sent = &request->arguments[i];
-        if (!sl_schema_convert(&machine->cx, signature->parameters[i], given, sent))
+        sl_value given = request->arguments[i], sent;
+        if (!sl_schema_convert(&machine->cx, signature->parameters[i], given, &sent))
             return false;
-        if (task->nodes && (sent->head != given.head || sent->as.bits != given.as.bits)) {
+        sl_assign(&machine->cx, &request->arguments[i], sent);
+        if (task->nodes && (sent.head != given.head || sent.as.bits != given.as.bits)) {
             sl_node_site site = conversion;
             site.span = request->site->span;
             if (!sl_node_open(&machine->graph, &task->nodes, &site, task->attempt.number, NULL))
                 return false;
-            sl_node_close(&machine->graph, &task->nodes, *sent);
+            sl_node_close(&machine->graph, &task->nodes, sent);
         }
     }
     return true;
@@ -335,9 +351,11 @@ static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
     sl_request *request = request_new(SL_CONTAINER_OF(machine, sl_run, machine), task, count);
     if (!request)
         return false;
+    for (uint32_t i = 0; i < count; i++)
+        request->arguments[i] = sl_retain(*sl_task_operand(machine, task, arguments[i]));
     request->site = site;
     request->call.tool = site->target;
-    if (!convert_arguments(request, arguments))
+    if (!convert_arguments(request))
         return conclude(request, failure_from_fault(request));
     sl_value settled = {0};
     if (site->may_repeat && !sl_operation_recall(request, &settled))
@@ -345,6 +363,19 @@ static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
     if (settled.head != SL_TAG_UNSET)
         return conclude(request, sl_retain(settled));
     show(request, SL_NODE_READY);
+    return send_in_turn(request);
+}
+
+bool sl_routine_send(sl_routine_call *call, sl_tool *tool, sl_str key, sl_value argument) {
+    sl_run *run = SL_CONTAINER_OF(call->machine, sl_run, machine);
+    sl_request *request = request_new(run, call->task, 1);
+    if (!request)
+        return false;
+    request->arguments[0] = sl_retain(argument);
+    request->routine_site = (sl_call_site){.target = tool, .span = sl_machine_span(call->machine)};
+    request->site = &request->routine_site;
+    request->call.tool = tool;
+    request->call.key = key;
     return send_in_turn(request);
 }
 

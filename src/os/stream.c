@@ -343,7 +343,14 @@ bool sl_stream_open(sl_error *error, sl_loop *loop, int input_fd, int output_fd,
     return open_sides(error, loop, (stream_side){input_fd, -1}, (stream_side){output_fd, -1}, out);
 }
 
+static stream_side shared_side(int fd) {
+    return (stream_side){fd, fcntl(fd, F_GETFL)};
+}
+
 bool sl_stream_open_standard(sl_error *error, sl_loop *loop, sl_stream **out) {
-    return open_sides(error, loop, (stream_side){STDIN_FILENO, fcntl(STDIN_FILENO, F_GETFL)},
-                      (stream_side){STDOUT_FILENO, fcntl(STDOUT_FILENO, F_GETFL)}, out);
+    return open_sides(error, loop, shared_side(STDIN_FILENO), shared_side(STDOUT_FILENO), out);
+}
+
+bool sl_stream_open_standard_input(sl_error *error, sl_loop *loop, sl_stream **out) {
+    return open_sides(error, loop, shared_side(STDIN_FILENO), (stream_side){-1, -1}, out);
 }

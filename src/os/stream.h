@@ -25,6 +25,9 @@ typedef struct sl_stream_reader {
 /* Our own standard input and output, be they pipes, sockets, terminals or files. */
 bool sl_stream_open_standard(sl_error *error, sl_loop *loop, sl_stream **out);
 
+/* Our own standard input alone. */
+bool sl_stream_open_standard_input(sl_error *error, sl_loop *loop, sl_stream **out);
+
 /* Starts reading, or changes the reader. With NULL, input is discarded. */
 void sl_stream_read(sl_stream *stream, const sl_stream_reader *reader);
 
@@ -35,7 +38,7 @@ sl_buf *sl_stream_output(sl_stream *stream);
 /* Whether so much output is waiting that no more should be made. Appending still works. */
 bool sl_stream_is_full(const sl_stream *stream);
 
-/* For a full stream: reads no more until it has room. */
+/* Reads no more until the next sl_stream_read or, if the stream is full, until it has room. */
 void sl_stream_pause_input(sl_stream *stream);
 
 /* How many bytes have been appended since the stream was opened. */

@@ -89,6 +89,8 @@ static inline void sl_assign(sl_ctx *cx, sl_value *place, sl_value value) {
 
 /* A value of `cx` equal to one of any context. Nesting beyond 256 is SL_FAULT_NO_TEXT. */
 bool sl_copy(sl_ctx *cx, sl_value value, sl_value *out);
+/* Likewise, but its frozen parts are shared, so their contexts must outlive the copy. */
+bool sl_copy_counted(sl_ctx *cx, sl_value value, sl_value *out);
 
 /* ---- Scalars. Read them as value.as.integer, and a Boolean as value.as.bits. ---- */
 
@@ -264,6 +266,10 @@ bool sl_list_push(sl_ctx *cx, sl_value *list, sl_value item);
 bool sl_list_extend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t count);
 bool sl_list_prepend(sl_ctx *cx, sl_value *list, const sl_value *items, size_t count);
 
+/* The items from `start` to before `end`: start <= end <= its length. Taking items off the end and
+ * pushing others, as on a stack, is amortised O(1). */
+bool sl_list_slice(sl_ctx *cx, sl_value list, size_t start, size_t end, sl_value *out);
+
 /* ---- Objects: records, whose keys are in a shape, and dictionaries. Keys are Strings. ---- */
 
 sl_value sl_empty_object(void);
@@ -276,6 +282,9 @@ const sl_value *sl_object_get(sl_value object, sl_str key);
 /* Replaces *object by one in which `key` has `value`; it stays valid on failure. Borrows the key
  * and takes the value, even on failure. */
 bool sl_object_put(sl_ctx *cx, sl_value *object, sl_value key, sl_value value);
+
+/* Likewise, by one without `key`. */
+bool sl_object_remove(sl_ctx *cx, sl_value *object, sl_value key);
 
 /* Replaces *object by its merge with `right`, whose keys win. */
 bool sl_object_merge(sl_ctx *cx, sl_value *object, sl_value right);

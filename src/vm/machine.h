@@ -32,6 +32,8 @@ typedef struct sl_fan {
     sl_value *results; /* NULL when there is no loop; a skipped element's stays empty */
     uint32_t count, started, running;
     uint32_t first_failed; /* `count` if none has */
+    bool is_parallel;
+    int64_t statements_spent; /* by the tasks of a PARALLEL */
 } sl_fan;
 
 struct sl_task {
@@ -40,13 +42,33 @@ struct sl_task {
     sl_link waiters; /* for this task's cell */
     const sl_instruction *next;
     sl_frame *frame;
+    char *registers;   /* in the frame, which for typed code is a stack of functions' frames */
+    char *stack_limit; /* the last place at which any function's frame fits */
+    /* Statements that typed code may still begin. It takes them from the reserve a little at a
+     * time, so that it comes up for air. */
+    int64_t fuel, reserve;
+    int64_t last_fill;
     sl_value *cell;
     sl_task *driver; /* of an iteration, which owns its frame */
     sl_attempt attempt;
     sl_value received;
     sl_fan fan;
     sl_open_node *nodes;
+    uint32_t depth; /* of function calls */
+    uint32_t stage; /* of the routine that waits, which also owns `held` */
+    sl_value held;
+    void *data; /* the task watcher's */
 };
+
+/* How a language's runtime follows the tasks of a PARALLEL. */
+typedef struct sl_task_watcher {
+    /* Sets child->data. Children begin in the order of their `index`. False is a fault. */
+    bool (*begin)(sl_machine *machine, sl_task *parent, sl_task *child, uint32_t index);
+    /* However the child has ended, unless the whole machine is halted. */
+    void (*end)(sl_machine *machine, sl_task *parent, sl_task *child);
+    /* After all of them, even if there were none. */
+    void (*join)(sl_machine *machine, sl_task *parent);
+} sl_task_watcher;
 
 /* Each request is answered by sl_task_wake, during the call or later. False is a fault, recorded
  * in the machine's context, after which the task is not woken. */
@@ -67,6 +89,10 @@ typedef struct sl_field_cache {
 struct sl_machine {
     const sl_code *code;
     const sl_machine_host *host;
+    const sl_task_watcher *watcher;
+    void *data; /* the language's, for its routines; the first task starts with none */
+    int64_t max_statements, max_depth;
+    int64_t statements_run; /* by all tasks, each of which has a limit of its own */
     int64_t loop_concurrency;
     int64_t pause_below; /* the machine returns to its host when fewer steps than this are left */
     sl_link ready, tasks, spare_tasks;
@@ -78,6 +104,8 @@ struct sl_machine {
     sl_graph graph;
     sl_ctx cx;
 };
+
+#define SL_STEPS_PER_OPERATION_MAX 2000000000
 
 typedef enum sl_machine_state {
     SL_MACHINE_WAITING, /* for the host */
@@ -105,7 +133,7 @@ static inline const sl_value *sl_task_operand(const sl_machine *machine, const s
                                               sl_operand operand) {
     const char *base = operand & SL_OPERAND_CONSTANT
                            ? (const char *)machine->code->constants - SL_OPERAND_CONSTANT
-                           : (const char *)task->frame->registers;
+                           : task->registers;
     return (const sl_value *)(const void *)(base + operand);
 }
 
