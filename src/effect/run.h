@@ -4,11 +4,20 @@
  * 2. An operation that succeeded, or an unsafe one that failed, is never sent again.
  * 3. An unsafe call is never cancelled once sent. A run that must end sends nothing new, and waits
  *    for the unsafe calls in flight.
- * 4. A busy run returns to the loop every so many steps, so it stalls no other. */
+ * 4. A busy run returns to the loop every so many steps, so it stalls no other.
+ * With a journal:
+ * 5. A call that is not pure is sent only when its intent, and every result before it, is durable.
+ * 6. A result is written as it arrives. It is synced before the next such call, before the outcome
+ *    is reported, and before the loop sleeps or 10 ms pass; but a Runlet read's can wait.
+ * 7. A recorded result is never asked for again, and a Runlet run takes them in as they were
+ *    recorded. An unsafe call with an intent and no result needs an operator's word.
+ * 8. A run that is done or has failed ends its journal. One that has stopped can be resumed. */
 #ifndef SL_EFFECT_RUN_H
 #define SL_EFFECT_RUN_H
 
 #include "base/source.h"
+#include "effect/journal.h"
+#include "effect/secrets.h"
 #include "effect/tool.h"
 #include "effect/writes.h"
 #include "os/loop.h"
@@ -32,7 +41,8 @@ typedef struct sl_retry {
 typedef enum sl_run_status {
     SL_RUN_DONE,
     SL_RUN_FAILED,
-    SL_RUN_STOPPED /* an unsafe call is in doubt */
+    /* A call is in doubt, the journal has failed, or a journaled run was cancelled. */
+    SL_RUN_STOPPED
 } sl_run_status;
 
 typedef struct sl_doubt {
@@ -68,6 +78,11 @@ typedef struct sl_run_options {
      * outlive the run; the array need not. */
     const sl_value *inputs;
     const struct sl_observer *observer; /* for code compiled to be observed; else NULL */
+    /* May be NULL. The run goes on from its history, and is its only user until it has ended. */
+    sl_journal *journal;
+    const sl_secrets *secrets; /* kept out of the journal; may be NULL */
+    /* Appends a result's JSON, for the journal's end; NULL for sl_json_write. */
+    bool (*write_result)(sl_ctx *cx, sl_buf *out, sl_value result, void *data);
     /* For the routines of a language's runtime: the machine's `watcher` and `data`. */
     const struct sl_task_watcher *watcher;
     void *machine_data;
@@ -82,7 +97,8 @@ struct sl_code;
 bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace,
                   const struct sl_code *code, const sl_run_options *options, sl_run **out);
 
-/* Ends the run with SL_FAULT_CANCELLED, as rule 3 allows. on_end still follows, from the loop. */
+/* Ends the run with SL_FAULT_CANCELLED, as rule 3 allows. A journaled run waits for every write in
+ * flight, and stops. on_end still follows, from the loop. */
 void sl_run_cancel(sl_run *run);
 
 struct sl_routine_call;

@@ -32,6 +32,8 @@ typedef struct sl_adapter {
     /* The answer is no longer wanted: tell the other side if possible, forget the call, and do not
      * answer it. `notify` is false for an unsafe call, which is given up but never cancelled. */
     void (*abandon)(sl_call *call, bool notify);
+    /* The call was answered from a journal, and is not to be sent. May be NULL. */
+    void (*replayed)(sl_call *call);
 } sl_adapter;
 
 /* Belongs to its adapter, and outlives every program compiled against it. */
@@ -47,6 +49,7 @@ struct sl_tool {
     uint32_t concurrency; /* the most calls in flight across runs; 0 for any number */
     sl_lane own_lane;     /* keeps that count; starts zeroed */
     int64_t timeout_ms;   /* 0 for none */
+    const struct sl_tool_limits *limits; /* see tool_limits.h; NULL if there are none */
     bool is_described;
 };
 
@@ -61,8 +64,8 @@ static inline const sl_signature *sl_tool_signature(sl_tool *tool) {
 struct sl_call {
     sl_tool *tool;
     sl_ctx *cx;                /* the run's: make the answer here */
-    const sl_value *arguments; /* converted to the signature, unless the call has a key */
-    sl_str key;                /* of a routine's operation, which no other has; else empty */
+    const sl_value *arguments; /* converted to the signature, unless a routine makes the call */
+    sl_str key;                /* the operation's, which no other in any run has; may be empty */
     uint32_t argument_count;
     uint32_t attempt;  /* of the innermost boundary, from 0 */
     uint32_t dispatch; /* how often this operation was sent before */

@@ -38,11 +38,19 @@ typedef struct st_run_options {
     const sl_console_tools *console;
     st_limits limits;
     sl_log *log;    /* may be NULL */
+    sl_journal *journal; /* may be NULL; it gives the run its id */
     const char *id; /* ST_RUN_ID_LENGTH hex digits; NULL for a random one */
     /* Called once, from the loop. It may free the run. */
     void (*on_end)(st_run *run, void *data);
     void *data;
 } st_run_options;
+
+/* An action that only an operator can settle. */
+typedef struct st_open_action {
+    sl_str operation; /* `4`, or `1.2:1` in a task */
+    sl_str capability;
+    sl_str arguments; /* JSON */
+} st_open_action;
 
 /* Borrowed from the run. */
 typedef struct st_outcome {
@@ -50,6 +58,7 @@ typedef struct st_outcome {
     sl_str result;        /* if done: compact JSON, with no newline */
     sl_str kind, message; /* otherwise; the message holds no secret */
     sl_span span;         /* empty if the failure has no place */
+    SL_VEC(st_open_action) in_doubt;
 } st_outcome;
 
 /* The program has no errors. The run begins on the loop's next turn. */
