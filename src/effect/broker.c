@@ -67,7 +67,15 @@ bool sl_capability_is_counted(sl_value capability) {
 const char *sl_amount_text(sl_amount amount, char room[SL_MONEY_TEXT_SIZE]) {
     if (amount.currency)
         return sl_money_text(sl_money(amount.units, amount.currency), room).bytes;
-    snprintf(room, SL_MONEY_TEXT_SIZE, "%" PRId64, amount.units);
+    int decimals = amount.decimals;
+    for (; decimals > 0 && amount.units % 10 == 0; decimals--)
+        amount.units /= 10;
+    int length = snprintf(room, SL_MONEY_TEXT_SIZE, "%0*" PRId64, decimals + 1, amount.units);
+    if (decimals > 0) {
+        char *point = room + length - decimals;
+        memmove(point + 1, point, (size_t)decimals + 1);
+        *point = '.';
+    }
     return room;
 }
 
@@ -75,7 +83,7 @@ const char *sl_amount_text(sl_amount amount, char room[SL_MONEY_TEXT_SIZE]) {
 
 static bool allows_amount(sl_error *error, const char *name, sl_amount limit, int64_t spent,
                           sl_amount amount) {
-    sl_amount left = {true, limit.units - spent, limit.currency};
+    sl_amount left = {true, limit.units - spent, limit.currency, limit.decimals};
     bool is_known = amount.is_set && amount.units >= 0;
     if (!limit.is_set ||
         (is_known && amount.currency == limit.currency && amount.units <= left.units))
@@ -133,7 +141,7 @@ static bool allows_use(sl_error *error, const sl_grant *limits, uint64_t used) {
 
 /* ---- The chain. ---- */
 
-bool sl_broker_reserve(sl_error *error, sl_value capability, const sl_demand *demand) {
+bool sl_broker_allows(sl_error *error, sl_value capability, const sl_demand *demand) {
     for (const sl_value *at = fields_of(capability); at; at = fields_of(at[PARENT])) {
         const sl_grant *limits = limits_of(at);
         if (!allows_amount(error, "each", limits->each, 0, demand->amount) ||
@@ -141,6 +149,12 @@ bool sl_broker_reserve(sl_error *error, sl_value capability, const sl_demand *de
             !allows_use(error, limits, at[USED].as.bits) || !allows_target(error, limits, demand))
             return false;
     }
+    return true;
+}
+
+bool sl_broker_reserve(sl_error *error, sl_value capability, const sl_demand *demand) {
+    if (!sl_broker_allows(error, capability, demand))
+        return false;
     for (sl_value *at = fields_of(capability); at; at = fields_of(at[PARENT])) {
         at[USED].as.bits += limits_of(at)->has_uses;
         if (limits_of(at)->max.is_set)

@@ -31,7 +31,10 @@ uint32_t sl_capability_subject(sl_value capability);
 /* Whether it or an ancestor has `uses` or `max`, so that the order of actions can matter. */
 bool sl_capability_is_counted(sl_value capability);
 
-/* Counts one use and reserves the amount. A refusal is SL_FAULT_REFUSED, and names the limit. */
+/* Changes nothing. A refusal is SL_FAULT_REFUSED, and names the limit. */
+bool sl_broker_allows(sl_error *error, sl_value capability, const sl_demand *demand);
+
+/* Likewise, but then counts one use and reserves the amount. */
 bool sl_broker_reserve(sl_error *error, sl_value capability, const sl_demand *demand);
 
 /* Once at most for a reservation, when its action certainly spent nothing. The use stays counted.

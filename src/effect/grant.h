@@ -9,7 +9,12 @@ typedef struct sl_amount {
     bool is_set;
     int64_t units;
     const struct sl_currency *currency; /* NULL for a plain number */
+    uint8_t decimals;                   /* of a plain number: its unit is 10^-decimals */
 } sl_amount;
+
+enum {
+    SL_AMOUNT_MAX_DECIMALS = 18
+};
 
 typedef struct sl_grant {
     sl_amount max, each;

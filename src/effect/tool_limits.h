@@ -1,13 +1,35 @@
-/* tool_limits.h: the limits that a config puts on a tool's calls, held through the broker. */
+/* tool_limits.h: the limits that a config puts on a tool's calls, held through the broker.
+ * 1. A call counts against every limit of its tool, or against none.
+ * 2. Tools that share a limit share its counters, which belong to one run.
+ * 3. Amounts are added as the decimals that the tool is sent, never as binary fractions. */
 #ifndef SL_EFFECT_TOOL_LIMITS_H
 #define SL_EFFECT_TOOL_LIMITS_H
 
+#include "effect/grant.h"
 #include "effect/tool.h"
 
-typedef struct sl_tool_limits sl_tool_limits;
+/* What one entry of the config allows. */
+typedef struct sl_tool_limit {
+    sl_str name; /* the entry's key, which no other limit has */
+    /* Dotted paths into a call's first argument: `amount` is set with `each` or `max`, and `target`
+     * with `only`. Otherwise they are empty. */
+    sl_str amount, target;
+    sl_grant grant; /* `each` and `max` are plain numbers, with the same `decimals` */
+} sl_tool_limit;
+
+typedef struct sl_tool_limits {
+    SL_VEC(const sl_tool_limit *) entries;
+} sl_tool_limits;
 
 /* Counts the call against every limit of its tool, which has some, or against none: a refusal is
  * SL_FAULT_REFUSED. *counters is the run's, starts as no value, and is released by the run. */
 bool sl_tool_limits_reserve(const sl_call *call, sl_value *counters);
+
+/* A numeric that is not negative, in units of 10^-decimals and rounded up; unset if there are too
+ * many. *is_exact says whether it is set and was not rounded. */
+sl_amount sl_amount_of_number(sl_value number, uint8_t decimals, bool *is_exact);
+
+/* Takes the first key off a dotted path, with its dot. */
+sl_str sl_take_key(sl_str *path);
 
 #endif

@@ -73,6 +73,11 @@ static bool write_params(sl_call *call, sl_buf *params) {
     sl_buf_add(params, mcp_tool_of(call->tool)->call_prefix);
     if (!sl_json_write(call->cx, params, arguments))
         return false;
+    if (call->key.length > 0) {
+        sl_buf_add(params, SL_STR(",\"_meta\":{\"sluice/idempotencyKey\":"));
+        sl_json_write_string(params, call->key);
+        sl_buf_add_char(params, '}');
+    }
     sl_buf_add_char(params, '}');
     return !params->failed || sl_error_no_memory(&call->cx->error);
 }

@@ -51,7 +51,7 @@ typedef enum sl_mcp_state {
 } sl_mcp_state;
 
 typedef struct sl_mcp_tool {
-    /* The host may change `effect`, `goes_alone`, `concurrency` and `timeout_ms`. */
+    /* The host may change `effect`, `goes_alone`, `concurrency`, `timeout_ms` and `limits`. */
     sl_tool tool;
     sl_str wire_name;     /* the server's own spelling */
     bool is_annotated;    /* the server gave at least one hint */
