@@ -91,7 +91,11 @@ static bool add_tools(sl_error *error, sl_server *server) {
     size_t count;
     sl_mcp_tool *tools = sl_mcp_tools(server->client, &count);
     for (size_t i = 0; i < count; i++) {
-        if (!sl_rules_apply(&host->config->rules, names_of(server), &tools[i], host->rule_matched))
+        bool is_denied;
+        if (!sl_rules_apply(error, &host->arena, &host->config->rules, names_of(server), &tools[i],
+                            host->rule_matched, &is_denied))
+            return sl_config_blame(error, host->config);
+        if (is_denied)
             server->denied_count++;
         else if (!sl_catalog_add(error, &host->catalog, &tools[i].tool))
             return false;

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "effect/broker.h"
+#include "effect/tool_limits.h"
 #include "host/inputs.h"
 #include "host/printable.h"
 
@@ -149,6 +151,32 @@ static void write_indented(sl_buf *out, sl_str text) {
     }
 }
 
+static void write_limit(sl_buf *out, const sl_tool_limit *limit) {
+    const sl_grant *grant = &limit->grant;
+    char room[SL_MONEY_TEXT_SIZE];
+    sl_buf text = {0};
+    sl_buf_printf(&text, "limited by \"%.*s\":", SL_STR_ARG(limit->name));
+    if (grant->has_uses)
+        sl_buf_printf(&text, " %" PRIu64 " use%s;", grant->uses, grant->uses == 1 ? "" : "s");
+    if (grant->each.is_set)
+        sl_buf_printf(&text, " `%.*s` at most %s each;", SL_STR_ARG(limit->amount),
+                      sl_amount_text(grant->each, room));
+    if (grant->max.is_set)
+        sl_buf_printf(&text, " `%.*s` at most %s in all;", SL_STR_ARG(limit->amount),
+                      sl_amount_text(grant->max, room));
+    if (grant->has_only) {
+        sl_buf_printf(&text, " `%.*s` only [", SL_STR_ARG(limit->target));
+        for (size_t i = 0; i < grant->only_count; i++)
+            sl_buf_printf(&text, "%s\"%.*s\"", i > 0 ? ", " : "", SL_STR_ARG(grant->only[i]));
+        sl_buf_add_cstr(&text, "];");
+    }
+    sl_buf_add_cstr(out, "      ");
+    if (!text.failed)
+        sl_write_printable(out, (sl_str){text.bytes, text.length - 1});
+    sl_buf_add_char(out, '\n');
+    sl_buf_free(&text);
+}
+
 static void write_tool_account(sl_buf *out, sl_mcp_tool *entry) {
     sl_tool *tool = &entry->tool;
     sl_buf_add_cstr(out, "  ");
@@ -164,6 +192,8 @@ static void write_tool_account(sl_buf *out, sl_mcp_tool *entry) {
         sl_buf_printf(out, ", time-out %" PRId64 " ms", tool->timeout_ms);
     write_first_sentence(out, ". ", tool->description);
     sl_buf_add_char(out, '\n');
+    for (size_t i = 0; tool->limits && i < tool->limits->entries.count; i++)
+        write_limit(out, tool->limits->entries.items[i]);
 }
 
 static void write_unannotated(sl_buf *out, const sl_server *server) {

@@ -4,7 +4,7 @@
 #define SL_HOST_RULES_H
 
 #include "adapter/mcp/client.h"
-#include "host/fields.h"
+#include "host/allowance.h"
 
 /* About thirty years, which leaves room to count it in microseconds. */
 #define SL_DURATION_MAX_MS INT64_C(1000000000000)
@@ -15,12 +15,18 @@ typedef struct sl_rule {
     int effect;                      /* -1 if it gives none */
     int64_t concurrency, timeout_ms; /* 0 if it gives none */
     bool deny;
+    sl_tool_limit limit; /* its grant may have no limits */
+    bool is_per_run;     /* it says `"per": "run"` */
 } sl_rule;
 
 typedef SL_VEC(sl_rule) sl_rules;
 
 /* The rules live in the reader's context. */
 bool sl_rules_read(const sl_reader *reader, sl_value entries, sl_rules *rules);
+
+/* For a host of many runs, none of which knows what the others have used: fails if an entry asks
+ * to count over more than one. */
+bool sl_rules_check_per_run(sl_error *error, const sl_rules *rules);
 
 /* An entry may spell a server, and a tool, as programs do or as the server's own side does. */
 typedef struct sl_server_names {
@@ -30,10 +36,10 @@ typedef struct sl_server_names {
 /* Whether any tool that such a server might have would match. */
 bool sl_rule_may_cover(const sl_rule *rule, sl_server_names server);
 
-/* Sets the tool's class, concurrency and time-out, and matched[i] for each rule that covers it.
- * Gives false if the tool is denied. */
-bool sl_rules_apply(const sl_rules *rules, sl_server_names server, sl_mcp_tool *tool,
-                    bool *matched);
+/* Sets the tool's class, concurrency, time-out and limits, which live in the arena, and matched[i]
+ * for each rule that covers it. Fails if an entry for this tool alone would refuse every call. */
+bool sl_rules_apply(sl_error *error, sl_arena *arena, const sl_rules *rules, sl_server_names server,
+                    sl_mcp_tool *tool, bool *matched, bool *is_denied);
 
 /* "pure", "idempotent" and so on. */
 const char *sl_effect_name(sl_effect_class effect);

@@ -18,6 +18,8 @@ static void on_flaw(sl_runtime *runtime) {
 
 static bool serve(sl_error *error, mcp_command *command) {
     sl_runtime *runtime = &command->runtime;
+    if (!sl_rules_check_per_run(error, &runtime->config.rules))
+        return sl_config_blame(error, &runtime->config);
     sl_stream *stream;
     if (!sl_stream_open_standard(error, runtime->loop, &stream))
         return false;

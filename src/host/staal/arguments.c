@@ -2,6 +2,7 @@
 
 #include "base/nearest.h"
 #include "base/table.h"
+#include "host/allowance.h"
 #include "host/staal/settings.h"
 #include "staal/builtins/data.h"
 #include "value/money.h"
@@ -13,7 +14,6 @@ typedef struct reading {
     sl_table parameters; /* by name */
     st_section section;
     const st_variable *parameter;
-    SL_VEC(sl_str) patterns;
 } reading;
 
 static st_argument *argument_of(const reading *r) {
@@ -57,16 +57,6 @@ static const sl_field grant_fields[] = {{GRANT(cap, SL_FIELD_STRING), .is_requir
                                         {GRANT(idempotency_key, SL_FIELD_BOOLEAN)},
                                         {0}};
 
-static bool read_pattern(void *data, const sl_path *path, const sl_value *value) {
-    reading *r = data;
-    if (!sl_is_string(*value))
-        return sl_refuse_kind(r->reader, path, "a string", *value);
-    if (!sl_pattern_is_valid(sl_string_of(value)))
-        return sl_refuse_at(r->reader, path, "a pattern is not empty, and has at most one *");
-    return SL_PUSH(&r->reader->cx->arena, &r->patterns, sl_string_of(value)) ||
-           sl_error_no_memory(r->reader->error);
-}
-
 /* `member` is ".max" or ".each", and `declared` the same limit on the parameter's type. */
 static bool read_amount(const reading *r, const sl_path *grant, const char *member, sl_value json,
                         const sl_amount *declared, sl_amount *out) {
@@ -84,7 +74,7 @@ static bool read_amount(const reading *r, const sl_path *grant, const char *memb
                         out->currency->code, declared->currency->code);
 }
 
-static bool read_limits(reading *r, const sl_path *path, const grant_members *found) {
+static bool read_limits(const reading *r, const sl_path *path, const grant_members *found) {
     const sl_grant *declared = &r->parameter->type->limits;
     sl_grant *grant = &argument_of(r)->grant;
     grant->has_uses = found->uses >= 0;
@@ -96,14 +86,7 @@ static bool read_limits(reading *r, const sl_path *path, const grant_members *fo
         return sl_refuse_at(r->reader, &(sl_path){path, SL_STR("each")},
                             "is in %s, but \"max\" is in %s", grant->each.currency->code,
                             grant->max.currency->code);
-    grant->has_only = sl_is_list(found->only);
-    memset(&r->patterns, 0, sizeof r->patterns);
-    if (grant->has_only &&
-        !sl_read_items(&(sl_path){path, SL_STR("only")}, found->only, read_pattern, r))
-        return false;
-    grant->only = r->patterns.items;
-    grant->only_count = r->patterns.count;
-    return true;
+    return sl_read_only(r->reader, path, found->only, grant);
 }
 
 static bool read_grant(void *data, const sl_path *path, const sl_value *value) {
