@@ -159,7 +159,7 @@ def checking_staal(bench: Bench) -> Iterator[Claim]:
         entrants = []
         for lines in (max(bench.records // 20, 500) * times for times in (1, 10)):
             file = bench.write(f"{shape}-{lines}.staal", large_program(shape, lines))
-            command = [bench.build / "staalc", "check", file]
+            command: list[str | Path] = [bench.build / "staalc", "check", file]
             entrants.append(Entrant(f"{lines:,} lines", command, prints_json=False))
         costs = bench.race(entrants, repeat=3)
         show(shape, costs)

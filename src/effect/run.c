@@ -16,8 +16,10 @@ static sl_str kept_text(sl_run *run, const char *text) {
     return sl_str_of(copy ? copy : "the system is out of memory");
 }
 
-static void fail_with(sl_run *run, const sl_error *error, sl_span span) {
-    run->outcome.status = error->fault == SL_FAULT_IN_DOUBT ? SL_RUN_STOPPED : SL_RUN_FAILED;
+void sl_run_fail_with(sl_run *run, const sl_error *error, sl_span span) {
+    bool can_go_on = error->fault == SL_FAULT_IN_DOUBT || error->fault == SL_FAULT_JOURNAL ||
+                     (error->fault == SL_FAULT_CANCELLED && run->options.journal);
+    run->outcome.status = can_go_on ? SL_RUN_STOPPED : SL_RUN_FAILED;
     run->outcome.code = sl_str_of(run->machine.code->fault_code(error->fault));
     run->outcome.message = kept_text(run, error->message);
     run->outcome.span = span;
@@ -38,7 +40,7 @@ void sl_run_abort(sl_run *run, sl_span span) {
     if (run->ending != SL_FAULT_NONE || run->has_ended)
         return;
     run->ending = run->machine.cx.error.fault;
-    fail_with(run, &run->machine.cx.error, span);
+    sl_run_fail_with(run, &run->machine.cx.error, span);
     sl_run_stir(run);
 }
 
@@ -84,7 +86,7 @@ static void report_doubt(sl_run *run, sl_request *request) {
     (void)sl_list_extend(cx, &doubt.arguments, call->arguments, call->argument_count);
     if (!SL_PUSH(&cx->arena, &run->outcome.doubts, doubt))
         sl_release(cx, doubt.arguments);
-    if (run->outcome.status == SL_RUN_STOPPED)
+    if (run->outcome.doubts.count > 1)
         return;
     sl_str why = sl_is_string(request->answer) ? sl_string_of(&request->answer)
                                                : SL_STR("its answer was lost");
@@ -92,7 +94,7 @@ static void report_doubt(sl_run *run, sl_request *request) {
                  "the outcome of %.*s is unknown: the write may or may not have been made, so it "
                  "is not sent again (%.*s)",
                  SL_STR_ARG(call->tool->name), SL_STR_ARG(why));
-    fail_with(run, &cx->error, request->site->span);
+    sl_run_fail_with(run, &cx->error, request->site->span);
 }
 
 /* A call in doubt outranks whatever else has gone wrong, and is reported whatever that cost. */
@@ -112,8 +114,11 @@ static void report_result(sl_run *run) {
         return;
     }
     run->failure = sl_failure_of(run->machine.result);
-    outcome->status = SL_RUN_FAILED;
     outcome->code = sl_string_of(&run->failure.code);
+    bool is_doubt =
+        run->failure.gravity != SL_CATCHABLE &&
+        sl_str_equal(outcome->code, sl_str_of(run->machine.code->fault_code(SL_FAULT_IN_DOUBT)));
+    outcome->status = is_doubt ? SL_RUN_STOPPED : SL_RUN_FAILED;
     outcome->message = sl_string_of(&run->failure.message);
     outcome->span = run->failure.span;
 }
@@ -132,18 +137,29 @@ static void end(sl_run *run) {
     else if (run->ending == SL_FAULT_NONE)
         report_result(run);
     stop_everything(run);
+    sl_record_end(run);
     run->options.on_end(run, run->options.data);
 }
 
+static void start_deadline(sl_run *run) {
+    sl_loop_update_now(run->loop);
+    if (run->options.limits.deadline_ms > 0 &&
+        !sl_run_start_timer(run, &run->deadline, (double)run->options.limits.deadline_ms))
+        sl_run_abort(run, (sl_span){0});
+}
+
 static void take_event(sl_run *run) {
+    if (run->ledger.is_replaying) {
+        if (!sl_replay_step(run))
+            sl_run_abort(run, (sl_span){0});
+        if (!run->ledger.is_replaying)
+            start_deadline(run);
+        return;
+    }
     sl_request *request = SL_CONTAINER_OF(run->inbox.next, sl_request, turn.link);
     sl_link_remove(&request->turn.link);
     if (!sl_request_proceed(request))
         sl_run_abort(run, request->site ? request->site->span : (sl_span){0});
-}
-
-static bool may_go_on(const sl_run *run) {
-    return run->ending == SL_FAULT_NONE && run->doubt_count == 0;
 }
 
 /* Runs tasks, and takes in an event whenever none can run, for one slice of steps. */
@@ -155,8 +171,8 @@ static sl_machine_state advance(sl_run *run) {
     int64_t slice_end = machine->cx.steps_left - STEPS_PER_SLICE;
     machine->pause_below = slice_end > 0 ? slice_end : 0;
     sl_machine_state state = SL_MACHINE_WAITING;
-    while (may_go_on(run) && (state = sl_machine_run(machine)) == SL_MACHINE_WAITING &&
-           may_go_on(run) && !sl_link_alone(&run->inbox)) {
+    while (sl_run_may_go_on(run) && (state = sl_machine_run(machine)) == SL_MACHINE_WAITING &&
+           sl_run_may_go_on(run) && (run->ledger.is_replaying || !sl_link_alone(&run->inbox))) {
         if (machine->cx.steps_left < slice_end)
             return SL_MACHINE_PAUSED;
         take_event(run);
@@ -166,18 +182,26 @@ static sl_machine_state advance(sl_run *run) {
     return state;
 }
 
+static void halt_if_ending(sl_run *run) {
+    if (run->ending == SL_FAULT_NONE || run->is_halted)
+        return;
+    run->is_halted = true;
+    sl_replay_find_doubts(run);
+    drop_requests(run, false);
+}
+
 static void work(sl_job *job) {
     sl_run *run = SL_CONTAINER_OF(job, sl_run, job);
     run->is_working = true;
     sl_machine_state state = advance(run);
-    if (run->ending != SL_FAULT_NONE && !run->is_halted) {
-        run->is_halted = true;
-        drop_requests(run, false);
-    }
+    /* A run that is about to end syncs once, with its last record. */
+    if (state != SL_MACHINE_FINISHED)
+        sl_record_commit(run, state == SL_MACHINE_PAUSED);
+    halt_if_ending(run);
     run->is_working = false;
-    if (may_go_on(run) ? state == SL_MACHINE_FINISHED : run->sent_count == 0)
+    if (sl_run_may_go_on(run) ? state == SL_MACHINE_FINISHED : run->sent_count == 0)
         end(run);
-    else if (may_go_on(run) && state == SL_MACHINE_PAUSED)
+    else if (sl_run_may_go_on(run) && (state == SL_MACHINE_PAUSED || !sl_link_alone(&run->inbox)))
         sl_run_stir(run);
 }
 
@@ -208,12 +232,12 @@ bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace, const
     if (options->observer)
         machine->graph.observer = *options->observer;
 
-    sl_loop_update_now(loop);
     /* A limit too small for the start is an outcome like any other. */
-    if (!sl_machine_open(machine, code, options->inputs) ||
-        (limits->deadline_ms > 0 &&
-         !sl_run_start_timer(run, &run->deadline, (double)limits->deadline_ms)))
+    if (!sl_machine_open(machine, code, options->inputs))
         sl_run_abort(run, (sl_span){0});
+    sl_replay_open(run);
+    if (!run->ledger.is_replaying)
+        start_deadline(run);
     sl_run_stir(run);
     *out = run;
     return true;
@@ -234,6 +258,11 @@ void sl_run_free(sl_run *run) {
     stop_everything(run);
     for (uint32_t i = 0; i < run->outcome.doubts.count; i++)
         sl_release(cx, run->outcome.doubts.items[i].arguments);
+    sl_release(cx, run->counters);
+    sl_buf_free(&run->ledger.json);
+    sl_buf_free(&run->ledger.masked);
+    sl_buf_free(&run->outcome.unrecorded.name);
+    sl_buf_free(&run->outcome.unrecorded.answer);
     sl_machine_close(&run->machine);
     sl_ctx_destroy(cx);
     free(run);

@@ -67,6 +67,12 @@ typedef struct sl_outcome {
     SL_VEC(sl_run_hint) hints; /* one for each place at most */
     int64_t calls;             /* dispatches */
     sl_writes writes;
+    /* If the journal could not be written: the last answer that it may have lost, as `name`, the
+     * operation's, its `op` and its JSON. All are empty if there was none. */
+    struct sl_unrecorded {
+        sl_buf name, answer;
+        const char *op;
+    } unrecorded;
 } sl_outcome;
 
 typedef struct sl_run sl_run;
@@ -100,14 +106,6 @@ bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace,
 /* Ends the run with SL_FAULT_CANCELLED, as rule 3 allows. A journaled run waits for every write in
  * flight, and stops. on_end still follows, from the loop. */
 void sl_run_cancel(sl_run *run);
-
-struct sl_routine_call;
-
-/* For a routine, which then waits: calls the tool, and wakes the task with its result or failure.
- * Nothing is converted or checked against the tool's schemas. If the tool may have acted and its
- * answer is lost, the failure is `uncertain`, and it is for the routine to stop its task.
- * Borrows the argument, and the key until the task wakes. False is a fault. */
-bool sl_routine_send(struct sl_routine_call *call, sl_tool *tool, sl_str key, sl_value argument);
 
 /* These are for a run that has ended. Print the result in its context, so that its limits hold. */
 const sl_outcome *sl_run_outcome(const sl_run *run);

@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 
+#include "value/json.h"
+
 enum {
     SHORTEST = 8 /* a shorter text would be found, and removed, where it is not the secret */
 };
 
 typedef struct sl_secret {
     struct sl_secret *next;
+    sl_str spelling, mask; /* inside a JSON string; both follow the value in `bytes` */
     size_t length;
     char bytes[];
 } sl_secret;
@@ -22,26 +25,61 @@ static const char *flaw_of(const char *value) {
     return strlen(value) < SHORTEST ? "must hold at least 8 characters" : NULL;
 }
 
+static bool keep(sl_error *error, sl_secrets *secrets, sl_str value) {
+    sl_secret *secret = malloc(sizeof *secret + value.length);
+    if (!secret)
+        return sl_error_no_memory(error);
+    *secret = (sl_secret){secrets->first, value.length};
+    memcpy(secret->bytes, value.bytes, value.length);
+    secrets->first = secret;
+    return true;
+}
+
 bool sl_secrets_read(sl_error *error, sl_secrets *secrets, const char *variable) {
     const char *value = getenv(variable), *flaw = flaw_of(value);
     if (flaw)
         return sl_error_set(error, SL_FAULT_USAGE, "the environment variable %s %s", variable,
                             flaw);
-    size_t length = strlen(value);
-    sl_secret *secret = malloc(sizeof *secret + length);
-    if (!secret)
-        return sl_error_no_memory(error);
-    *secret = (sl_secret){secrets->first, length};
-    memcpy(secret->bytes, value, secret->length);
-    secrets->first = secret;
-    return true;
+    return sl_secrets_add(error, secrets, sl_str_of(variable), sl_str_of(value));
+}
+
+static void add_unquoted(sl_buf *out, sl_str text) {
+    size_t start = out->length;
+    sl_json_write_string(out, text);
+    if (out->failed)
+        return;
+    out->length -= 2;
+    memmove(out->bytes + start, out->bytes + start + 1, out->length - start);
+}
+
+bool sl_secrets_add(sl_error *error, sl_secrets *secrets, sl_str name, sl_str value) {
+    if (value.length < SHORTEST)
+        return true;
+    sl_buf texts = {0};
+    sl_buf_add(&texts, value);
+    add_unquoted(&texts, value);
+    size_t mask_start = texts.length;
+    sl_buf_add(&texts, SL_STR("\\/"));
+    add_unquoted(&texts, name);
+    sl_buf_add(&texts, SL_STR("\\/"));
+    sl_secret *secret = texts.failed ? NULL : malloc(sizeof *secret + texts.length);
+    if (secret) {
+        *secret = (sl_secret){secrets->first,
+                              {secret->bytes + value.length, mask_start - value.length},
+                              {secret->bytes + mask_start, texts.length - mask_start},
+                              value.length};
+        memcpy(secret->bytes, texts.bytes, texts.length);
+        secrets->first = secret;
+    }
+    sl_buf_free(&texts);
+    return secret || sl_error_no_memory(error);
 }
 
 void sl_secrets_free(sl_secrets *secrets) {
     while (secrets->first) {
         sl_secret *secret = secrets->first;
         secrets->first = secret->next;
-        explicit_bzero(secret->bytes, secret->length);
+        explicit_bzero(secret->bytes, secret->length + secret->spelling.length);
         free(secret);
     }
 }
@@ -92,4 +130,39 @@ void sl_secrets_remove_from_json(const sl_secrets *secrets, sl_str json, sl_buf 
         at = done - 1;
     }
     sl_buf_add(out, (sl_str){json.bytes + done, json.length - done});
+}
+
+static void exchange(const sl_secrets *secrets, sl_str json, bool masks, sl_buf *out) {
+    size_t done = 0;
+    bool is_in_string = false;
+    for (size_t at = 0; secrets && secrets->first && at < json.length;) {
+        sl_str rest = {json.bytes + at, json.length - at}, found = {0}, instead = {0};
+        for (const sl_secret *secret = secrets->first; secret && is_in_string;
+             secret = secret->next) {
+            sl_str from = masks ? secret->spelling : secret->mask;
+            if (from.bytes[0] == rest.bytes[0] && from.length > found.length &&
+                sl_str_starts_with(rest, from)) {
+                found = from;
+                instead = masks ? secret->mask : secret->spelling;
+            }
+        }
+        if (found.length > 0) {
+            sl_buf_add(out, (sl_str){json.bytes + done, at - done});
+            sl_buf_add(out, instead);
+            done = at += found.length;
+        } else if (rest.bytes[0] == '\\') {
+            at += rest.bytes[1] == 'u' ? sizeof "\\u0000" - 1 : sizeof "\\n" - 1;
+        } else {
+            is_in_string ^= json.bytes[at++] == '"';
+        }
+    }
+    sl_buf_add(out, (sl_str){json.bytes + done, json.length - done});
+}
+
+void sl_secrets_mask(const sl_secrets *secrets, sl_str json, sl_buf *out) {
+    exchange(secrets, json, true, out);
+}
+
+void sl_secrets_unmask(const sl_secrets *secrets, sl_str json, sl_buf *out) {
+    exchange(secrets, json, false, out);
 }

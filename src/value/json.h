@@ -63,6 +63,9 @@ bool sl_json_to_integer(sl_str raw, int64_t *out);
  * length. */
 bool sl_json_write(sl_ctx *cx, sl_buf *out, sl_value value);
 
+/* Likewise, but the Number 2 is `2.0`, so that it does not read back as an Integer. */
+bool sl_json_write_exact(sl_ctx *cx, sl_buf *out, sl_value value);
+
 /* Appends a JSON string. `text` is UTF-8. */
 void sl_json_write_string(sl_buf *out, sl_str text);
 

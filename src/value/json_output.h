@@ -10,6 +10,7 @@ typedef struct sl_output {
     sl_buf *buf;
     size_t start;
     bool for_toon; /* which has no \b or \f */
+    bool is_exact; /* a whole Number keeps a fraction */
 } sl_output;
 
 /* Pays these steps, and checks that the text would fit in memory with `extra` more bytes. */

@@ -96,6 +96,9 @@ bool sl_output_scalar(sl_output *out, sl_value value) {
     char room[SL_NUMBER_TEXT_SIZE];
     sl_str text = scalar_text(value, room);
     sl_buf_add(out->buf, text);
+    if (out->is_exact && value.head == SL_TAG_NUMBER && !memchr(text.bytes, '.', text.length) &&
+        !memchr(text.bytes, 'e', text.length))
+        sl_buf_add(out->buf, SL_STR(".0"));
     return sl_spend(out->cx, value.head == SL_TAG_NUMBER ? STEPS_PER_NUMBER
                                                          : text.length / SL_BYTES_PER_STEP);
 }
@@ -188,6 +191,11 @@ bool sl_output_value(sl_output *out, const sl_value *value, unsigned depth) {
 
 bool sl_json_write(sl_ctx *cx, sl_buf *out, sl_value value) {
     sl_output output = {cx, out, out->length};
+    return sl_output_finish(&output, write_value(&output, &value, 0));
+}
+
+bool sl_json_write_exact(sl_ctx *cx, sl_buf *out, sl_value value) {
+    sl_output output = {cx, out, out->length, .is_exact = true};
     return sl_output_finish(&output, write_value(&output, &value, 0));
 }
 

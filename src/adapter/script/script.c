@@ -89,9 +89,18 @@ static void start_reply(sl_call *call) {
     answer_from_json(call, answer_reply);
 }
 
+/* So that a resumed run goes on at the right place in the script. */
+static void pass_over_response(sl_call *call) {
+    sl_buf json = {0};
+    if (sl_json_write(call->cx, &json, call->arguments[0]))
+        use_response(SL_CONTAINER_OF(call->tool, sl_script, reply), sl_buf_str(&json));
+    sl_buf_free(&json);
+}
+
 bool sl_script_open(sl_error *error, const sl_script_response *responses, size_t count,
                     sl_script **out) {
-    static const sl_adapter counter = {.start = start_count}, replier = {.start = start_reply};
+    static const sl_adapter counter = {.start = start_count},
+                            replier = {.start = start_reply, .replayed = pass_over_response};
     sl_script *script = calloc(1, sizeof *script + count * sizeof *script->is_used);
     if (!script)
         return sl_error_no_memory(error);

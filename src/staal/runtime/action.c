@@ -103,6 +103,20 @@ static bool reserve(const action *act, const st_demand *demand) {
                         error->message);
 }
 
+sl_value st_action_arguments(const sl_task *task) {
+    return sl_member_value(sl_list_items(task->held)[HELD_INTENT], "args");
+}
+
+static bool has_receipt(sl_value answer) {
+    return sl_is_string(sl_member_value(answer, "receipt"));
+}
+
+/* A server's tool answers as it likes, and only its `id` is kept. */
+static bool receipt_from_tool(const sl_call *call, sl_value answer, sl_value *out) {
+    sl_str id = sl_member_text(answer, "id");
+    return sl_object_of(call->cx, SL_MEMBERS({"receipt", .text = id.bytes ? id : call->key}), out);
+}
+
 static sl_routine_end request(const action *act) {
     sl_routine_call *call = act->call;
     sl_ctx *cx = st_context_of(call);
@@ -117,10 +131,16 @@ static sl_routine_end request(const action *act) {
            intent_member(act, "target"));
     if (!reserve(act, &demand))
         return SL_ROUTINE_FAULTS;
-    sl_value body = held(act, HELD_INTENT);
-    if (act->granted->tool_takes_record)
-        body = sl_list_items(sl_member_value(body, "args"))[0];
-    return st_send_in_time(call, act->granted->tool, body);
+    static const sl_operation_kind by_adapter = {"action", SL_OPEN_IF_UNCERTAIN, has_receipt},
+                                   by_tool = {"action", SL_OPEN_IF_UNCERTAIN, has_receipt,
+                                              receipt_from_tool};
+    st_operation operation = {&by_adapter, act->granted->tool, act->path.text,
+                              held(act, HELD_INTENT), .minds_deadline = true};
+    if (act->granted->tool_takes_record) {
+        operation.kind = &by_tool;
+        operation.argument = sl_list_items(st_action_arguments(call->task))[0];
+    }
+    return st_send(call, &operation);
 }
 
 /* ---- Once it is answered. ---- */
@@ -134,20 +154,19 @@ static sl_routine_end take_failure(const action *act) {
         return st_doubt(call, act->path.text, act->granted->tool->effect != SL_EFFECT_UNSAFE);
     sl_broker_give_back(act->capability, amount_of(held(act, HELD_AMOUNT)));
     ST_LOG(call, "action_failed", act->path, act->method, {"error", failure.message},
-           st_replayed());
+           st_replayed(call));
     return st_raise(call, SL_FAULT_ACTION, act->path.text);
 }
 
 static sl_routine_end give_receipt(const action *act) {
     sl_routine_call *call = act->call;
     sl_ctx *cx = st_context_of(call);
-    sl_str given =
-        sl_member_text(call->received, act->granted->tool_takes_record ? "id" : "receipt");
+    sl_str given = sl_member_text(call->received, "receipt");
     sl_buf id = {0};
     sl_secrets_remove(st_run_of(call)->options.secrets,
                       given.bytes ? given : st_operation_key(call), &id);
     ST_LOG(call, "action_performed", act->path, act->method, intent_member(act, "amount"),
-           intent_member(act, "args"), {"receipt", .text = sl_buf_str(&id)}, st_replayed());
+           intent_member(act, "args"), {"receipt", .text = sl_buf_str(&id)}, st_replayed(call));
     sl_value parts[3] = {0};
     bool ok =
         id.failed ? sl_error_no_memory(&cx->error) : sl_string_new(cx, sl_buf_str(&id), parts);

@@ -24,6 +24,7 @@ const char *st_fault_kind(sl_fault fault) {
         [SL_FAULT_DEADLINE] = "deadline",
         [SL_FAULT_CANCELLED] = "cancelled",
         [SL_FAULT_IN_DOUBT] = "in_doubt",
+        [SL_FAULT_JOURNAL] = "journal",
     };
     if (kinds[fault])
         return kinds[fault];

@@ -43,6 +43,23 @@ static bool make_request(sl_ctx *cx, sl_value instruction, sl_value data, sl_val
                         out);
 }
 
+static bool is_count(sl_value value) {
+    return sl_is_integer(value) && value.as.integer >= 0;
+}
+
+static bool is_reply(sl_value value) {
+    return is_count(sl_member_value(value, "input_tokens")) &&
+           is_count(sl_member_value(value, "output_tokens"));
+}
+
+static sl_routine_end ask(sl_routine_call *call, const sl_operation_kind *kind, sl_tool *tool,
+                          sl_value request) {
+    return st_send(call, &(st_operation){kind, tool, MODEL_CALL, request, .minds_deadline = true});
+}
+
+static const sl_operation_kind counting = {"count", SL_OPEN_IF_RETRYABLE, is_count},
+                               asking = {"model", SL_OPEN_IF_RETRYABLE, is_reply};
+
 static sl_routine_end count_tokens(sl_routine_call *call) {
     sl_ctx *cx = st_context_of(call);
     const sl_model_tools *model = st_run_of(call)->options.model;
@@ -59,7 +76,7 @@ static sl_routine_end count_tokens(sl_routine_call *call) {
               st_may_leave(cx, *request);
     sl_release(cx, data);
     sl_release(cx, schema);
-    return ok ? st_send_in_time(call, model->count, *request) : SL_ROUTINE_FAULTS;
+    return ok ? ask(call, &counting, model->count, *request) : SL_ROUTINE_FAULTS;
 }
 
 /* False is a refusal. */
@@ -77,10 +94,6 @@ static bool find_output_limit(sl_routine_call *call, uint64_t input, uint64_t *o
                        input, total);
     *out = total - input < INT64_MAX ? total - input : INT64_MAX;
     return true;
-}
-
-static bool is_count(sl_value value) {
-    return sl_is_integer(value) && value.as.integer >= 0;
 }
 
 static sl_routine_end send_request(sl_routine_call *call) {
@@ -107,7 +120,7 @@ static sl_routine_end send_request(sl_routine_call *call) {
     sl_assign(cx, &call->task->held, held);
     ST_LOG(call, "model_request", {"request", parts[HELD_REQUEST]},
            {"input_tokens_counted", call->received});
-    return st_send_in_time(call, st_run_of(call)->options.model->reply, parts[HELD_REQUEST]);
+    return ask(call, &asking, st_run_of(call)->options.model->reply, parts[HELD_REQUEST]);
 }
 
 static bool kept_to_limits(sl_routine_call *call, uint64_t input, uint64_t output) {
@@ -128,7 +141,7 @@ static sl_routine_end take_reply(sl_routine_call *call) {
     sl_ctx *cx = st_context_of(call);
     sl_value reply = call->received;
     if (sl_is_failure(reply)) {
-        ST_LOG(call, "model_error", {"error", sl_failure_of(reply).message}, st_replayed());
+        ST_LOG(call, "model_error", {"error", sl_failure_of(reply).message}, st_replayed(call));
         return st_raise(call, SL_FAULT_PROVIDER, MODEL_CALL);
     }
     sl_member input = {"input_tokens", sl_member_value(reply, "input_tokens")},
@@ -138,7 +151,7 @@ static sl_routine_end take_reply(sl_routine_call *call) {
     if (!is_count(input.value) || !is_count(output.value))
         return sl_fail(cx, SL_FAULT_PROVIDER, "the reply does not say how many tokens it used");
     st_meters_charge(st_stream_of(call), (st_usage){0, input.value.as.bits + output.value.as.bits});
-    ST_LOG(call, "model_reply", json, error, input, output, st_replayed());
+    ST_LOG(call, "model_reply", json, error, input, output, st_replayed(call));
     if (!kept_to_limits(call, input.value.as.bits, output.value.as.bits))
         return SL_ROUTINE_FAULTS;
     if (!sl_member_is_given(&json))

@@ -14,25 +14,59 @@ sl_str st_operation_key(const sl_routine_call *call) {
     return sl_str_of(st_stream_of(call)->key);
 }
 
-sl_routine_end st_send(sl_routine_call *call, sl_tool *tool, sl_value body) {
+/* The task's last operation, as `resolve` takes it. */
+static void write_operation_name(sl_buf *out, const st_stream *stream) {
+    sl_buf_printf(out, "%.*s%s%" PRIu64, SL_STR_ARG(stream->task), stream->task.length ? ":" : "",
+                  stream->operations);
+}
+
+/* Logs an event about that operation. */
+static void log_operation(const sl_routine_call *call, const char *event, sl_str what,
+                          sl_member first, sl_member second) {
+    const st_stream *stream = st_stream_of(call);
+    sl_member operation = {"operation", sl_integer((int64_t)stream->operations)};
+    sl_buf name = {0};
+    write_operation_name(&name, stream);
+    if (stream->task.length > 0)
+        operation = (sl_member){"operation", .text = sl_buf_str(&name)};
+    ST_LOG(call, event, operation, {"what", .text = what}, first, second);
+    sl_buf_free(&name);
+}
+
+static bool is_in_time(sl_routine_call *call) {
+    st_run *run = st_run_of(call);
+    int64_t deadline_ms = run->options.limits.deadline_ms;
+    return deadline_ms == 0 ||
+           (sl_loop_update_now(run->loop) - run->start_us) / US_PER_MS < deadline_ms ||
+           sl_fail(st_context_of(call), SL_FAULT_DEADLINE,
+                   "the run is past deadline_ms (%" PRId64
+                   "), so it begins no more actions or model calls",
+                   deadline_ms);
+}
+
+sl_routine_end st_send(sl_routine_call *call, const st_operation *operation) {
     st_stream *stream = st_stream_of(call);
     char room[SL_NUMBER_TEXT_SIZE];
     sl_str number = sl_integer_text((int64_t)++stream->operations, room);
     *sl_text_copy(stream->key + stream->key_start_length, number) = '\0';
-    return sl_routine_send(call, tool, st_operation_key(call), body) ? SL_ROUTINE_WAITS
-                                                                     : SL_ROUTINE_FAULTS;
-}
-
-sl_routine_end st_send_in_time(sl_routine_call *call, sl_tool *tool, sl_value body) {
-    st_run *run = st_run_of(call);
-    int64_t deadline_ms = run->options.limits.deadline_ms;
-    if (deadline_ms > 0 &&
-        (sl_loop_update_now(run->loop) - run->start_us) / US_PER_MS >= deadline_ms)
-        return sl_fail(st_context_of(call), SL_FAULT_DEADLINE,
-                       "the run is past deadline_ms (%" PRId64
-                       "), so it begins no more actions or model calls",
-                       deadline_ms);
-    return st_send(call, tool, body);
+    sl_operation sent = {operation->kind,
+                         operation->tool,
+                         stream->task,
+                         stream->operations,
+                         st_operation_key(call),
+                         operation->body,
+                         operation->argument.head ? operation->argument : operation->body};
+    sl_fate fate = sl_operation_fate(call, &sent);
+    stream->was_replayed = fate == SL_FATE_REPLAYED;
+    if (fate == SL_FATE_NEW && operation->minds_deadline && !is_in_time(call))
+        return SL_ROUTINE_FAULTS;
+    if (!sl_routine_send(call, &sent))
+        return SL_ROUTINE_FAULTS;
+    if (fate == SL_FATE_REPEATED)
+        log_operation(call, "retrying_in_doubt", operation->what,
+                      (sl_member){"key", .text = sent.key}, (sl_member){0});
+    stream->was_found_in_doubt = fate == SL_FATE_IN_DOUBT;
+    return SL_ROUTINE_WAITS;
 }
 
 /* ---- What goes out. ---- */
@@ -73,23 +107,34 @@ sl_routine_end st_raise(sl_routine_call *call, sl_fault fault, sl_str what) {
     return SL_ROUTINE_FAULTS;
 }
 
-static void log_doubt(const sl_routine_call *call, sl_str what, bool may_repeat) {
-    const st_stream *stream = st_stream_of(call);
-    sl_member operation = {"operation", sl_integer((int64_t)stream->operations)};
-    sl_buf name = {0};
-    if (stream->task.length > 0) {
-        sl_buf_printf(&name, "%.*s:%" PRIu64, SL_STR_ARG(stream->task), stream->operations);
-        operation = (sl_member){"operation", .text = sl_buf_str(&name)};
-    }
-    ST_LOG(call, "in_doubt", operation, {"what", .text = what},
-           {"error", sl_failure_of(call->received).message},
-           {"retry_on_resume", may_repeat ? sl_boolean(true) : (sl_value){0}});
+static sl_str kept(sl_ctx *cx, const sl_buf *text) {
+    const char *copy = sl_arena_copy(&cx->arena, sl_buf_str(text));
+    return sl_str_of(copy ? copy : "");
+}
+
+static void list_open_action(sl_routine_call *call, sl_str capability) {
+    sl_ctx *cx = st_context_of(call);
+    st_run *run = st_run_of(call);
+    sl_buf name = {0}, json = {0}, shown = {0};
+    write_operation_name(&name, st_stream_of(call));
+    (void)sl_json_write(cx, &json, st_action_arguments(call->task));
+    sl_secrets_remove_from_json(run->options.secrets, sl_buf_str(&json), &shown);
+    (void)SL_PUSH(&cx->arena, &run->outcome.in_doubt,
+                  (st_open_action){kept(cx, &name), capability, kept(cx, &shown)});
     sl_buf_free(&name);
+    sl_buf_free(&json);
+    sl_buf_free(&shown);
 }
 
 sl_routine_end st_doubt(sl_routine_call *call, sl_str what, bool may_repeat) {
     st_run *run = st_run_of(call);
-    log_doubt(call, what, may_repeat);
+    bool is_live = !st_stream_of(call)->was_found_in_doubt;
+    log_operation(
+        call, "in_doubt", what,
+        (sl_member){"error", is_live ? sl_failure_of(call->received).message : (sl_value){0}},
+        (sl_member){"retry_on_resume", may_repeat ? sl_boolean(true) : (sl_value){0}});
+    if (!may_repeat)
+        list_open_action(call, what);
     set_error(call, SL_FAULT_IN_DOUBT, what,
               may_repeat ? "got no answer" : "got no answer, and may or may not have happened");
     if (run->doubt.fault == SL_FAULT_NONE) {

@@ -12,8 +12,10 @@ enum {
 
 static void choose_id(st_run *run) {
     uint8_t bits[ST_RUN_ID_LENGTH / 2];
-    if (run->options.id) {
-        memcpy(run->id, run->options.id, ST_RUN_ID_LENGTH);
+    const sl_journal *journal = run->options.journal;
+    const char *given = journal ? sl_journal_history(journal)->run_id : run->options.id;
+    if (given) {
+        memcpy(run->id, given, ST_RUN_ID_LENGTH);
     } else {
         arc4random_buf(bits, sizeof bits);
         base16_encode_update(run->id, sizeof bits, bits);
@@ -26,17 +28,44 @@ static bool is_doubt(sl_str kind) {
     return sl_str_equal(kind, sl_str_of(st_fault_kind(SL_FAULT_IN_DOUBT)));
 }
 
-static void report_failure(st_run *run, sl_str kind, sl_str message, sl_span span) {
+static void report_failure(st_run *run, sl_run_status status, sl_str kind, sl_str message,
+                           sl_span span) {
     sl_buf_free(&run->text);
     sl_secrets_remove(run->options.secrets, message, &run->text);
-    run->outcome = (st_outcome){is_doubt(kind) ? SL_RUN_STOPPED : SL_RUN_FAILED, .kind = kind,
-                                .message = sl_buf_str(&run->text), .span = span};
+    run->outcome.status = status;
+    run->outcome.kind = kind;
+    run->outcome.message = sl_buf_str(&run->text);
+    run->outcome.span = span;
     SL_LOG(run->main->log, "run_end", {"ok", sl_boolean(false)}, {"failure", .text = kind},
            {"message", .text = message});
 }
 
 static void report_error(st_run *run, const sl_error *error, sl_span span) {
-    report_failure(run, sl_str_of(st_fault_kind(error->fault)), sl_str_of(error->message), span);
+    report_failure(run, error->fault == SL_FAULT_IN_DOUBT ? SL_RUN_STOPPED : SL_RUN_FAILED,
+                   sl_str_of(st_fault_kind(error->fault)), sl_str_of(error->message), span);
+}
+
+static bool write_result(sl_ctx *cx, sl_buf *out, sl_value result, void *data) {
+    sl_value json = {0};
+    bool ok = st_to_json(cx, ((st_run *)data)->options.entry->result, result, &json) &&
+              sl_json_write(cx, out, json);
+    sl_release(cx, json);
+    return ok;
+}
+
+static void log_lost_answer(st_run *run, const sl_outcome *outcome) {
+    const struct sl_unrecorded *lost = &outcome->unrecorded;
+    sl_ctx *cx = sl_run_context(run->execution);
+    sl_value answer = {0}, number = {0};
+    if (!lost->op)
+        return;
+    (void)sl_json_read(cx, sl_buf_str(&lost->answer), 0, &answer);
+    sl_member operation = {"operation", .text = sl_buf_str(&lost->name)};
+    if (sl_json_read(cx, operation.text, 0, &number))
+        operation = (sl_member){"operation", number};
+    SL_LOG(run->main->log, "journal_write_failed", operation, {"op", .text = sl_str_of(lost->op)},
+           {"answer", answer}, {"error", .text = outcome->message});
+    sl_release(cx, answer);
 }
 
 static bool log_evidence(st_run *run, sl_ctx *cx, sl_value done) {
@@ -68,12 +97,13 @@ static void on_end(sl_run *execution, void *data) {
     st_run *run = data;
     const sl_outcome *outcome = sl_run_outcome(execution);
     st_streams_end_tasks(run);
+    log_lost_answer(run, outcome);
     if (outcome->status == SL_RUN_DONE)
         report_result(run, outcome->result);
     else if (run->doubt.fault != SL_FAULT_NONE && !is_doubt(outcome->code))
         report_error(run, &run->doubt, run->doubt_span);
     else
-        report_failure(run, outcome->code, outcome->message, outcome->span);
+        report_failure(run, outcome->status, outcome->code, outcome->message, outcome->span);
     st_streams_close(run);
     run->options.on_end(run, run->options.data);
 }
@@ -89,6 +119,9 @@ static bool execute(sl_error *error, st_run *run, sl_workspace *workspace) {
                                          .max_memory_bytes = limits->max_memory_bytes,
                                          .max_statements = limits->max_steps,
                                          .max_depth = limits->max_depth},
+                              .journal = run->options.journal,
+                              .secrets = run->options.secrets,
+                              .write_result = write_result,
                               .watcher = &st_stream_watcher,
                               .machine_data = run,
                               .on_end = on_end,
@@ -96,6 +129,11 @@ static bool execute(sl_error *error, st_run *run, sl_workspace *workspace) {
     if (options.limits.max_memory_bytes > SL_MEMORY_LIMIT_MAX)
         options.limits.max_memory_bytes = SL_MEMORY_LIMIT_MAX;
     return sl_run_start(error, run->loop, workspace, run->code, &options, &run->execution);
+}
+
+static bool has_past(const sl_journal *journal) {
+    const sl_history *history = journal ? sl_journal_history(journal) : NULL;
+    return history && (history->answered.count > 0 || history->open.count > 0 || history->has_end);
 }
 
 bool st_run_start(sl_error *error, sl_loop *loop, st_program *program,
@@ -114,7 +152,8 @@ bool st_run_start(sl_error *error, sl_loop *loop, st_program *program,
         return false;
     }
     SL_LOG(run->main->log, "run_start", {"entry", .text = options->entry->name},
-           {"run_id", .text = sl_str_of(run->id)}, {"resumed", sl_boolean(false)});
+           {"run_id", .text = sl_str_of(run->id)},
+           {"resumed", sl_boolean(has_past(options->journal))});
     *out = run;
     return true;
 }

@@ -37,9 +37,9 @@ typedef struct st_run_options {
     const sl_model_tools *model;  /* may be NULL */
     const sl_console_tools *console;
     st_limits limits;
-    sl_log *log;    /* may be NULL */
+    sl_log *log;         /* may be NULL */
     sl_journal *journal; /* may be NULL; it gives the run its id */
-    const char *id; /* ST_RUN_ID_LENGTH hex digits; NULL for a random one */
+    const char *id;      /* ST_RUN_ID_LENGTH hex digits; NULL for a random one */
     /* Called once, from the loop. It may free the run. */
     void (*on_end)(st_run *run, void *data);
     void *data;

@@ -4,6 +4,7 @@
 #ifndef SL_STAAL_RUNTIME_STATE_H
 #define SL_STAAL_RUNTIME_STATE_H
 
+#include "effect/routine_call.h"
 #include "staal/runtime/routines.h"
 #include "staal/runtime/run.h"
 #include "vm/failure.h"
@@ -25,7 +26,8 @@ typedef struct st_stream {
     sl_str task;  /* its id; empty for the entry's */
     sl_log_block *log;
     uint64_t operations, parallels;
-    st_meter *meters; /* the innermost is last */
+    bool was_replayed, was_found_in_doubt; /* its last operation, in the journal */
+    st_meter *meters;                      /* the innermost is last */
     uint32_t meter_count, meter_capacity;
     st_usage used, used_by_tasks; /* the latter by those of the present `parallel` */
     size_t charged_bytes, key_start_length;
@@ -89,18 +91,24 @@ void st_streams_close(st_run *run);
 
 /* ---- operation.c ---- */
 
-/* Numbers the operation, sends it and waits. Borrows `body`. */
-sl_routine_end st_send(sl_routine_call *call, sl_tool *tool, sl_value body);
+typedef struct st_operation {
+    const sl_operation_kind *kind;
+    sl_tool *tool;
+    sl_str what;       /* names it in the log */
+    sl_value body;     /* borrowed, as is the next */
+    sl_value argument; /* none if the tool takes the body */
+    bool minds_deadline;
+} st_operation;
 
-/* Likewise for an action or a model call, which must not begin after the deadline. */
-sl_routine_end st_send_in_time(sl_routine_call *call, sl_tool *tool, sl_value body);
+/* Numbers the operation, and waits for its answer from the journal or the world. */
+sl_routine_end st_send(sl_routine_call *call, const st_operation *operation);
 
 /* The key of the task's last operation. */
 sl_str st_operation_key(const sl_routine_call *call);
 
 /* The member that tells a log's reader where an answer came from. */
-static inline sl_member st_replayed(void) {
-    return (sl_member){"replayed", sl_boolean(false)};
+static inline sl_member st_replayed(const sl_routine_call *call) {
+    return (sl_member){"replayed", sl_boolean(st_stream_of(call)->was_replayed)};
 }
 
 /* An operation's failure on our side, such as a lack of memory, which goes on as it is. */
@@ -112,6 +120,9 @@ static inline bool st_is_fatal(sl_value received) {
  * this fault, and the second stops the run. */
 sl_routine_end st_raise(sl_routine_call *call, sl_fault fault, sl_str what);
 sl_routine_end st_doubt(sl_routine_call *call, sl_str what, bool may_repeat);
+
+/* The JSON arguments of the action that the task holds. */
+sl_value st_action_arguments(const sl_task *task);
 
 /* A list of the JSON of the routine's arguments after the first. */
 bool st_arguments_to_json(sl_routine_call *call, sl_value *out);
