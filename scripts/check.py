@@ -169,7 +169,8 @@ def main() -> int:
         os.environ.update(
             RUNLET=str(SANITIZED / "runlet"),
             STAALC=str(SANITIZED / "staalc"),
-            ASAN_OPTIONS=f"{common}:detect_leaks=1:allocator_may_return_null=1",
+            # ASan checks all of memmem's haystack on each call, which makes a scan quadratic.
+            ASAN_OPTIONS=f"{common}:detect_leaks=1:allocator_may_return_null=1:intercept_memmem=0",
             UBSAN_OPTIONS=f"{common}:print_stacktrace=1",
         )
         chosen = (check for check in checks if options.only in check.name)
