@@ -15,9 +15,6 @@ bool sl_secrets_read(sl_error *error, sl_secrets *secrets, const char *variable)
 /* Copies a value, which is UTF-8, under a name that no other has. One too short to be told from
  * ordinary text is passed over. */
 bool sl_secrets_add(sl_error *error, sl_secrets *secrets, sl_str name, sl_str value);
-/* Adds any text, as its parts between quotes, backslashes and control characters, which look the
- * same in JSON. A part of less than 8 bytes is not hidden. */
-bool sl_secrets_add(sl_error *error, sl_secrets *secrets, const char *text);
 void sl_secrets_free(sl_secrets *secrets);
 
 /* Appends `text`, with a marker in place of each secret. `secrets` may be NULL. */
