@@ -16,7 +16,7 @@ enum {
 int sl_console_refuse(sl_console *console, const sl_error *error) {
     sl_buf *out = console->json ? &console->out : &console->err;
     if (console->json) {
-        sl_report_json_plain(out, SL_STATUS_ERROR, NULL, error->message);
+        sl_report_json_plain(out, SL_STATUS_ERROR, NULL, error->message, NULL);
         sl_buf_add_char(out, '\n');
     } else {
         sl_buf_add_cstr(out, console->error_prefix);

@@ -40,12 +40,27 @@ static bool store_value(sl_error *error, sl_option option, const char *value, sl
         return SL_PUSH(&out->arena, &out->server_paths, value) || sl_error_no_memory(error);
     case SL_OPTION_INPUT:
         return SL_PUSH(&out->arena, &out->inputs, value) || sl_error_no_memory(error);
-    default:
+    case SL_OPTION_FORMAT:
         for (out->format = 0; sl_format_names[out->format]; out->format++)
             if (strcmp(value, sl_format_names[out->format]) == 0)
                 return true;
         return sl_error_set(error, SL_FAULT_USAGE, "--format must be json or toon, not %s", value);
+    default:
+        return true;
     }
+}
+
+static bool remember(sl_error *error, const sl_option_row *row, const char *value,
+                     sl_options *out) {
+    return SL_PUSH(&out->arena, &out->in_order, ((sl_given_option){row, value})) ||
+           sl_error_no_memory(error);
+}
+
+const char *sl_option_value(const sl_options *options, sl_option option) {
+    for (size_t i = 0; i < options->in_order.count; i++)
+        if (options->in_order.items[i].row->option == option)
+            return options->in_order.items[i].value;
+    return NULL;
 }
 
 static const sl_option_row *find_option(sl_error *error, const sl_cli *cli, sl_str name) {
@@ -74,7 +89,8 @@ static bool read_option(sl_error *error, char *const **word, sl_options *out) {
     bool is_repeat = out->given & row->option;
     out->given |= row->option;
     if (!row->value)
-        return !value || sl_error_set(error, SL_FAULT_USAGE, "%s takes no value", row->name);
+        return value ? sl_error_set(error, SL_FAULT_USAGE, "%s takes no value", row->name)
+                     : remember(error, row, NULL, out);
     const char *next = (*word)[1];
     if (!value && next && strncmp(next, "--", 2) != 0)
         value = *++*word;
@@ -82,7 +98,7 @@ static bool read_option(sl_error *error, char *const **word, sl_options *out) {
         return sl_error_set(error, SL_FAULT_USAGE, "%s needs %s", row->name, row->value);
     if (is_repeat && !row->may_repeat)
         return sl_error_set(error, SL_FAULT_USAGE, "%s is given twice", row->name);
-    return store_value(error, row->option, value, out);
+    return remember(error, row, value, out) && store_value(error, row->option, value, out);
 }
 
 static bool read_operand(sl_error *error, const char *word, sl_options *out) {
@@ -127,6 +143,10 @@ static bool check_complete(sl_error *error, const sl_options *options) {
     if (command->operand && !command->operand_is_optional && !options->operand)
         return sl_error_set(error, SL_FAULT_USAGE, "%s needs a %s", command->name,
                             command->operand);
+    for (const sl_option_row *row = options->cli->options; row->name; row++)
+        if (command->required & ~options->given & row->option)
+            return sl_error_set(error, SL_FAULT_USAGE, "%s needs %s %s", command->name, row->name,
+                                row->value);
     return true;
 }
 
@@ -180,6 +200,7 @@ void sl_write_usage(sl_buf *out, const sl_cli *cli) {
     sl_buf_add_cstr(out, "\nOptions:\n");
     write_options(out, cli->options);
     write_options(out, general_rows);
-    sl_buf_add_cstr(out, "\nExit codes: 0 done; 1 invalid or failed; 2 bad usage, file or config;\n"
-                         "3 stopped with a write in doubt.\n");
+    sl_buf_add_cstr(
+        out, "\nExit codes: 0 done; 1 invalid or failed; 2 bad usage, file, config or journal;\n"
+             "3 stopped, and can go on if it has a journal.\n");
 }

@@ -21,7 +21,7 @@ static _Noreturn void give_up(sl_runtime *runtime) {
     static const char message[] = "interrupted twice; the outcome of writes in flight is unknown";
     sl_console *console = runtime->console;
     sl_children_kill(runtime->loop);
-    runtime->cli->report_stop(console, message);
+    runtime->cli->report_stop(console, message, runtime->recovery);
     _exit(sl_console_finish(console, sl_status_exit_code(SL_STATUS_STOPPED)));
 }
 

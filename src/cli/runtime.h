@@ -16,9 +16,10 @@
 #endif
 
 typedef struct sl_runtime {
-    /* The command's; the rest starts zeroed. `on_flaw` may be NULL. */
+    /* The command's; the rest starts zeroed. `on_flaw` and `recovery` may be NULL. */
     void (*on_interrupt)(struct sl_runtime *runtime);
     void (*on_flaw)(struct sl_runtime *runtime);
+    const sl_recovery *recovery;
     bool done; /* ends sl_runtime_wait */
 
     const sl_cli *cli;

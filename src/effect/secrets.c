@@ -25,16 +25,6 @@ static const char *flaw_of(const char *value) {
     return strlen(value) < SHORTEST ? "must hold at least 8 characters" : NULL;
 }
 
-static bool keep(sl_error *error, sl_secrets *secrets, sl_str value) {
-    sl_secret *secret = malloc(sizeof *secret + value.length);
-    if (!secret)
-        return sl_error_no_memory(error);
-    *secret = (sl_secret){secrets->first, value.length};
-    memcpy(secret->bytes, value.bytes, value.length);
-    secrets->first = secret;
-    return true;
-}
-
 bool sl_secrets_read(sl_error *error, sl_secrets *secrets, const char *variable) {
     const char *value = getenv(variable), *flaw = flaw_of(value);
     if (flaw)

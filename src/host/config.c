@@ -16,7 +16,7 @@ const sl_settings sl_default_settings = {.limits = {.loop_concurrency = 16,
                                          .result_format = SL_FORMAT_JSON};
 
 #define LIMIT(name) #name, SL_FIELD_INTEGER, offsetof(sl_limits, name)
-static const sl_field limit_fields[] = {
+const sl_field sl_limit_fields[] = {
     {LIMIT(loop_concurrency), .min = 1, .max = INT32_MAX},
     {LIMIT(max_in_flight), .min = 1, .max = INT32_MAX},
     {LIMIT(max_steps), .min = 1, .max = INT64_MAX},
@@ -25,7 +25,7 @@ static const sl_field limit_fields[] = {
     {LIMIT(deadline_ms), .min = 1, .max = SL_DURATION_MAX_MS, .is_nullable = true},
     {0}};
 
-static const sl_field retry_fields[] = {
+const sl_field sl_retry_fields[] = {
     {"reads", SL_FIELD_INTEGER, offsetof(sl_retry, reads), .max = 1000},
     {"base_ms", SL_FIELD_INTEGER, offsetof(sl_retry, base_ms), .max = SL_DURATION_MAX_MS},
     {"factor", SL_FIELD_NUMBER, offsetof(sl_retry, factor), .min = 1, .max = 1000},
@@ -41,8 +41,8 @@ static const sl_field section_fields[] = {
     {"mcpServers", SL_FIELD_OBJECT, offsetof(sections, servers)},
     {"inputs", SL_FIELD_OBJECT, offsetof(sections, inputs)},
     {"tools", SL_FIELD_OBJECT, offsetof(sections, tools)},
-    {"limits", SL_FIELD_GROUP, offsetof(sections, settings.limits), .fields = limit_fields},
-    {"retry", SL_FIELD_GROUP, offsetof(sections, settings.retry), .fields = retry_fields},
+    {"limits", SL_FIELD_GROUP, offsetof(sections, settings.limits), .fields = sl_limit_fields},
+    {"retry", SL_FIELD_GROUP, offsetof(sections, settings.retry), .fields = sl_retry_fields},
     {"result_format", SL_FIELD_CHOICE, offsetof(sections, settings.result_format),
      .choices = sl_format_names},
     {0}};

@@ -24,6 +24,9 @@ typedef struct sl_settings {
 /* Those of a single run; the gateway has its own. */
 extern const sl_settings sl_default_settings;
 
+/* The keys of `limits` and of `retry`. */
+extern const sl_field sl_limit_fields[], sl_retry_fields[];
+
 typedef struct sl_input {
     sl_str name;
     sl_value value; /* frozen */

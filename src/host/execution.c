@@ -1,6 +1,6 @@
 #include "host/execution.h"
 
-#include "host/inputs.h"
+#include "host/durable.h"
 #include "runlet/intrinsics/intrinsics.h"
 #include "value/json.h"
 #include "value/toon.h"
@@ -20,6 +20,8 @@ static void announce_end(sl_job *job) {
 
 /* Through the loop, since the caller may still be inside one of our functions. */
 static void end_without_run(sl_execution *execution, sl_status status) {
+    if (execution->durable)
+        sl_journaling_give_up(&execution->options.journaling, &execution->durable->journal);
     execution->status = status;
     execution->has_ended = true;
     execution->waiter.job.run = announce_end;
@@ -63,6 +65,9 @@ static bool check_and_run(sl_execution *execution) {
                                   &host->workspace};
     if (!rl_program_check(error, program, &environment))
         return false;
+    /* Before errors are reported, since a change to a tool or an input may be their cause. */
+    if (execution->options.journaling.resumes && !sl_durable_compare(execution, &inputs))
+        return false;
     if (program->diags.error_count > 0 || execution->options.check_only) {
         end_without_run(execution,
                         program->diags.error_count > 0 ? SL_STATUS_INVALID : SL_STATUS_OK);
@@ -73,6 +78,12 @@ static bool check_and_run(sl_execution *execution) {
                               .inputs = inputs.values,
                               .on_end = on_run_end,
                               .data = execution};
+    if (execution->durable) {
+        if (!execution->options.journaling.resumes && !sl_durable_create(execution, &inputs))
+            return false;
+        options.journal = execution->durable->journal;
+        options.secrets = &execution->durable->secrets;
+    }
     return rl_program_start(error, program, host->loop, &host->workspace, &options,
                             &execution->run);
 }
@@ -107,7 +118,9 @@ static void on_server_settled(sl_job *job) {
 void sl_execution_start(sl_host *host, const sl_execution_options *options,
                         sl_execution *execution) {
     *execution = (sl_execution){host, *options, .waiter.job.run = on_server_settled};
-    if (!rl_program_parse(&execution->error, &options->source, options->heal, &execution->program))
+    options = &execution->options;
+    if ((options->journaling.path && !sl_durable_begin(execution)) ||
+        !rl_program_parse(&execution->error, &options->source, options->heal, &execution->program))
         end_without_run(execution, SL_STATUS_ERROR);
     else if (!execution->program->tree)
         end_without_run(execution, SL_STATUS_INVALID);
@@ -126,7 +139,8 @@ void sl_execution_cancel(sl_execution *execution) {
     sl_error_set(&execution->error, SL_FAULT_CANCELLED,
                  "the run was cancelled while its servers were starting");
     set_failure(execution, &execution->error, (sl_span){0});
-    end_without_run(execution, SL_STATUS_FAILED);
+    end_without_run(execution,
+                    execution->options.journaling.resumes ? SL_STATUS_STOPPED : SL_STATUS_FAILED);
 }
 
 bool sl_execution_write_result(sl_execution *execution, sl_buf *out, sl_format format) {
@@ -147,4 +161,5 @@ void sl_execution_free(sl_execution *execution) {
         sl_run_free(execution->run);
     if (execution->program)
         rl_program_free(execution->program);
+    sl_durable_free(execution->durable);
 }

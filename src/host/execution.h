@@ -5,6 +5,8 @@
 #define SL_HOST_EXECUTION_H
 
 #include "host/host.h"
+#include "host/journaling.h"
+#include "host/recovery.h"
 
 typedef enum sl_status {
     SL_STATUS_DONE,
@@ -27,6 +29,9 @@ typedef struct sl_execution_options {
     size_t input_count;
     /* If it has a name: an input that gives way to any other, and to a binding, of that name. */
     sl_input fallback_input;
+    /* A resumed run is healed, and has its own inputs, as when it began. */
+    sl_journaling journaling;
+    const sl_recovery *recovery; /* for the report of a stop; may be NULL */
     /* Called once, from the loop. It may free the execution. */
     void (*on_end)(sl_execution *execution);
 } sl_execution_options;
@@ -40,6 +45,7 @@ struct sl_execution {
     sl_host *host;
     sl_execution_options options;
     sl_waiter waiter;
+    struct sl_durable *durable; /* NULL without a journal */
     bool has_ended;
 
     /* The outcome, once it has ended. */

@@ -47,6 +47,39 @@ void sl_write_summary(sl_buf *out, sl_str text, size_t limit) {
         sl_buf_add(out, SL_STR("…"));
 }
 
+static bool needs_no_quotes(sl_str word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:@_";
+    for (size_t at = 0; at < word.length; at++)
+        if (!strchr(plain, word.bytes[at]))
+            return false;
+    return word.length > 0;
+}
+
+void sl_write_shell_word(sl_buf *out, sl_str word) {
+    if (needs_no_quotes(word)) {
+        sl_buf_add(out, word);
+        return;
+    }
+    sl_buf_add_char(out, '\'');
+    for (size_t at = 0, size; at < word.length; at += size) {
+        ucs4_t character;
+        size = (size_t)u8_mbtouc(&character, (const uint8_t *)word.bytes + at, word.length - at);
+        if (character == '\'') {
+            sl_buf_add_cstr(out, "'\\''");
+        } else if (is_control(character) || character == '\t' || character == REPLACEMENT) {
+            /* A terminal would act on these, and not every shell has $'…'. */
+            sl_buf_add_cstr(out, "'\"$(printf '");
+            for (size_t i = 0; i < size; i++)
+                sl_buf_printf(out, "\\%03o", (unsigned char)word.bytes[at + i]);
+            sl_buf_add_cstr(out, "')\"'");
+        } else {
+            sl_buf_add(out, (sl_str){word.bytes + at, size});
+        }
+    }
+    sl_buf_add_char(out, '\'');
+}
+
 void sl_write_json_text(sl_buf *out, sl_str text) {
     if (!u8_check((const uint8_t *)text.bytes, text.length)) {
         sl_json_write_string(out, text);

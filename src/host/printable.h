@@ -11,6 +11,9 @@ void sl_write_printable(sl_buf *out, sl_str text);
 /* Likewise on one line, with runs of white space as one space, and "…" after `limit` bytes. */
 void sl_write_summary(sl_buf *out, sl_str text, size_t limit);
 
+/* Appends what a POSIX shell reads as one word with exactly these bytes, none of which is NUL. */
+void sl_write_shell_word(sl_buf *out, sl_str word);
+
 /* Appends a JSON string of text that may not be UTF-8, such as a path. */
 void sl_write_json_text(sl_buf *out, sl_str text);
 

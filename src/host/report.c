@@ -48,6 +48,15 @@ static sl_value arguments_of(const sl_doubt *doubt) {
     return count == 1 ? sl_list_items(doubt->arguments)[0] : doubt->arguments;
 }
 
+/* A resume that is cancelled while its servers start has stopped without a run. */
+static size_t count_doubts(const sl_execution *execution) {
+    return execution->run ? sl_run_outcome(execution->run)->doubts.count : 0;
+}
+
+static const sl_doubt *doubt_at(const sl_execution *execution, size_t index) {
+    return &sl_run_outcome(execution->run)->doubts.items[index];
+}
+
 /* ---- JSON. `before` is the text up to the member's value. ---- */
 
 static void add_member(sl_buf *out, const char *before, sl_str text) {
@@ -108,23 +117,27 @@ static void add_failure(sl_buf *out, const sl_ending *failure, const sl_source *
 }
 
 static void add_doubts(sl_buf *out, sl_execution *execution) {
-    const sl_outcome *outcome = sl_run_outcome(execution->run);
+    const sl_recovery *recovery = execution->options.recovery;
     /* The owner must see these whatever is left of the run's limits. They were printed once, to be
      * sent, so their size is bounded. */
     sl_ctx cx;
     sl_ctx_init(&cx, &execution->host->workspace);
     sl_buf_add_cstr(out, ",\"in_doubt\":[");
-    for (size_t i = 0; i < outcome->doubts.count; i++) {
-        const sl_doubt *doubt = &outcome->doubts.items[i];
+    for (size_t i = 0; i < count_doubts(execution); i++) {
+        const sl_doubt *doubt = doubt_at(execution, i);
         add_member(out,
                    i > 0 ? ",{\"operation\":" : "{\"operation\":", sl_str_of(doubt->operation));
         add_member(out, ",\"tool\":", doubt->tool->name);
         sl_buf_add_cstr(out, ",\"arguments\":");
         if (!sl_json_write(&cx, out, arguments_of(doubt)))
             sl_buf_add_cstr(out, "null");
+        if (recovery)
+            sl_recovery_add_answers(out, recovery, sl_str_of(doubt->operation));
         sl_buf_add_char(out, '}');
     }
     sl_buf_add_char(out, ']');
+    if (recovery)
+        sl_recovery_add_resume(out, recovery);
     sl_ctx_destroy(&cx);
 }
 
@@ -132,10 +145,13 @@ static void open_envelope(sl_buf *out, sl_status status) {
     add_member(out, "{\"status\":", sl_str_of(sl_status_name(status)));
 }
 
-void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message) {
+void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message,
+                          const sl_recovery *recovery) {
     open_envelope(out, status);
     if (code) {
         add_failure(out, &(sl_ending){sl_str_of(code), sl_str_of(message)}, NULL);
+        if (recovery)
+            sl_recovery_add_resume(out, recovery);
         sl_buf_add_cstr(out, ",\"warnings\":[]");
     } else {
         add_member(out, ",\"error\":", sl_str_of(message));
@@ -145,7 +161,7 @@ void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const
 
 void sl_report_json(sl_buf *out, sl_execution *execution) {
     if (execution->status == SL_STATUS_ERROR) {
-        sl_report_json_plain(out, SL_STATUS_ERROR, NULL, execution->error.message);
+        sl_report_json_plain(out, SL_STATUS_ERROR, NULL, execution->error.message, NULL);
         return;
     }
     size_t start = out->length;
@@ -199,16 +215,19 @@ static void render_failure(sl_buf *out, const sl_execution *execution, bool colo
     sl_buf_free(&message);
 }
 
-static void render_doubts(sl_buf *out, const sl_outcome *outcome) {
+static void render_doubts(sl_buf *out, const sl_execution *execution) {
     sl_buf text = {0};
     sl_buf_add_cstr(&text, "The run stopped: outcome unknown. These writes may or may not have "
                            "been made, so check before sending them again:\n");
-    for (size_t i = 0; i < outcome->doubts.count; i++) {
-        const sl_doubt *doubt = &outcome->doubts.items[i];
+    for (size_t i = 0; i < count_doubts(execution); i++) {
+        const sl_doubt *doubt = doubt_at(execution, i);
         sl_buf_printf(&text, "  %.*s(", SL_STR_ARG(doubt->tool->name));
         sl_value arguments = arguments_of(doubt);
         sl_preview_arguments(&text, &arguments, 1, ARGUMENTS_SHOWN_BYTES);
         sl_buf_add_cstr(&text, ")\n");
+        if (execution->options.recovery)
+            sl_recovery_write_answers(&text, execution->options.recovery,
+                                      sl_str_of(doubt->operation));
     }
     sl_write_printable(out, sl_buf_str(&text));
     sl_buf_free(&text);
@@ -269,8 +288,13 @@ void sl_report_text(sl_buf *out, sl_execution *execution, bool colour) {
     render_diagnostics(out, execution->program, severity_shown(execution), colour);
     if (has_failure(execution))
         render_failure(out, execution, colour);
-    if (execution->status == SL_STATUS_STOPPED)
-        render_doubts(out, sl_run_outcome(execution->run));
-    if (has_failure(execution) && sl_report_writes(out, execution))
+    bool has_stopped = execution->status == SL_STATUS_STOPPED;
+    if (has_stopped && count_doubts(execution) > 0)
+        render_doubts(out, execution);
+    /* A journal knows the writes of a run that can go on, and repeats none. */
+    bool can_go_on = has_stopped && execution->options.journaling.path;
+    if (has_failure(execution) && !can_go_on && sl_report_writes(out, execution))
         render_writes(out, &sl_run_outcome(execution->run)->writes);
+    if (has_stopped && execution->options.recovery)
+        sl_recovery_write_resume(out, execution->options.recovery, count_doubts(execution) > 0);
 }

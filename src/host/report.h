@@ -10,11 +10,13 @@ int sl_status_exit_code(sl_status status);
 /* Appends one object on one line. Printing the result may change the status, so read that after. */
 void sl_report_json(sl_buf *out, sl_execution *execution);
 
-/* The same object for an ending that no execution gives. `code` is NULL for the status error. */
-void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message);
+/* The same object for an ending that no execution gives. `code` is NULL for the status error;
+ * `recovery` is NULL but for a stop. */
+void sl_report_json_plain(sl_buf *out, sl_status status, const char *code, const char *message,
+                          const sl_recovery *recovery);
 
 /* Appends all but the result: errors, or warnings and the failure, each quoting its line; then the
- * calls in doubt and the writes sent. Appends nothing for a clean success. */
+ * calls in doubt, the writes sent and how to go on. Appends nothing for a clean success. */
 void sl_report_text(sl_buf *out, sl_execution *execution, bool colour);
 
 /* Appends a line with the number of writes sent, and the tools that the program writes with.

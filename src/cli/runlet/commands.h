@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 
-int rl_command_run(const sl_options *options, sl_console *console);
+int rl_command_run(const sl_options *options, sl_console *console); /* also `resume` */
 int rl_command_check(const sl_options *options, sl_console *console);
 int rl_command_tools(const sl_options *options, sl_console *console);
 int rl_command_mcp(const sl_options *options, sl_console *console);

@@ -1,4 +1,5 @@
-/* run.c: `runlet run` and `runlet check`. */
+/* run.c: `runlet run`, `resume` and `check`. */
+#include "cli/journal.h"
 #include "cli/runlet/commands.h"
 #include "cli/runtime.h"
 #include "host/document.h"
@@ -51,7 +52,7 @@ static void report(const sl_options *options, sl_execution *execution, sl_consol
 static int execute(const sl_options *options, const sl_execution_options *what,
                    sl_console *console) {
     sl_error error;
-    run_command command = {.runtime.on_interrupt = on_interrupt};
+    run_command command = {.runtime = {.on_interrupt = on_interrupt, .recovery = what->recovery}};
     int exit_code;
     if (sl_runtime_open(&error, options, &sl_default_settings, console, &command.runtime)) {
         sl_execution_start(&command.runtime.host, what, &command.execution);
@@ -80,14 +81,18 @@ static int run_or_check(const sl_options *options, bool check_only, sl_console *
         ok = read_input(&error, &cx, options->inputs.items[i], &inputs);
     ok = ok && sl_text_file_read(&error, options->operand, &file);
 
+    sl_recovery recovery = sl_recovery_of(options, SL_OPTION_INPUT | SL_OPTION_HEAL);
     sl_execution_options what = {
         .source = {strcmp(options->operand, "-") == 0 ? "<stdin>" : options->operand, file.text},
         .heal = options->given & SL_OPTION_HEAL,
         .check_only = check_only,
         .inputs = inputs.items,
         .input_count = inputs.count,
+        .journaling = sl_journaling_of(options),
+        .recovery = &recovery,
         .on_end = on_end};
     int exit_code = ok ? execute(options, &what, console) : sl_console_refuse(console, &error);
+    sl_recovery_free(&recovery);
     sl_file_free(&file);
     sl_ctx_destroy(&cx);
     sl_workspace_free(&workspace);

@@ -5,7 +5,7 @@
 #include "cli/options.h"
 
 int st_command_check(const sl_options *options, sl_console *console);
-int st_command_run(const sl_options *options, sl_console *console);
+int st_command_run(const sl_options *options, sl_console *console); /* also `resume` */
 int st_command_config(const sl_options *options, sl_console *console);
 int st_command_schema(const sl_options *options, sl_console *console);
 int st_command_test(const sl_options *options, sl_console *console);

@@ -1,12 +1,14 @@
 /* main.c: the `staalc` program. */
 #include "cli/cli.h"
 #include "cli/explain.h"
+#include "cli/journal.h"
 #include "cli/staalc/commands.h"
 #include "staal/codes.h"
 
 enum {
     TEST_OPTIONS = SL_OPTION_CONFIG | SL_OPTION_ENGINE,
-    RUN_OPTIONS = TEST_OPTIONS | SL_OPTION_ENTRY | SL_OPTION_INPUT | SL_OPTION_LOG
+    RUN_OPTIONS =
+        TEST_OPTIONS | SL_OPTION_ENTRY | SL_OPTION_INPUT | SL_OPTION_LOG | SL_OPTION_JOURNAL
 };
 
 static int explain(const sl_options *options, sl_console *console) {
@@ -16,6 +18,10 @@ static int explain(const sl_options *options, sl_console *console) {
 static const sl_command commands[] = {
     {"check", "FILE", false, 0, "Report a program's mistakes", st_command_check},
     {"run", "FILE", false, RUN_OPTIONS, "Run a program and print its result", st_command_run},
+    {"resume", "FILE", false, RUN_OPTIONS, "Go on with the run in a journal", st_command_run,
+     .required = SL_OPTION_JOURNAL},
+    {"resolve", NULL, false, SL_OPTIONS_RESOLVE, "Say what became of an action in doubt",
+     sl_command_resolve, .required = SL_OPTION_JOURNAL},
     {"config", "FILE", false, SL_OPTION_ENTRY, "Print a run config to fill in", st_command_config},
     {"schema", "FILE", false, SL_OPTION_ENTRY, "Print the JSON Schemas of the inputs and result",
      st_command_schema},
@@ -30,14 +36,26 @@ static const sl_option_row option_rows[] = {
     {SL_OPTION_INPUT, "--input", "NAME=VALUE", true, "An input: Text as it is, others as JSON"},
     {SL_OPTION_LOG, "--log", "FILE", false, "Write the run's events there, as JSON lines"},
     {SL_OPTION_ENGINE, "--engine", "NAME", false, "What runs the program: interpreter"},
+    {SL_OPTION_JOURNAL, "--journal", "FILE", false, "The run's record, from which it can resume"},
+    {SL_OPTION_OPERATION, "--operation", "ID", false,
+     "resolve: which action, if there are several"},
+    {SL_OPTION_PERFORMED, "--performed", "RECEIPT", false, "resolve: it happened"},
+    {SL_OPTION_STATUS, "--status", "CODE", false, "resolve: the HTTP request got this status"},
+    {SL_OPTION_BODY, "--body", "TEXT", false, "resolve: and this body"},
+    {SL_OPTION_REPLY, "--reply", "TEXT", false, "resolve: the TCP or TLS peer answered this"},
+    {SL_OPTION_FAILED, "--failed", "REASON", false, "resolve: it did not happen, and has failed"},
+    {SL_OPTION_RETRY, "--retry", NULL, false, "resolve: it did not happen; try it again"},
     {0}};
 
-static void report_stop(sl_console *console, const char *message) {
+static void report_stop(sl_console *console, const char *message, const sl_recovery *recovery) {
     sl_buf_printf(&console->err, "%srun stopped: in_doubt: %s\n", console->error_prefix, message);
+    if (recovery)
+        sl_recovery_write_resume(&console->err, recovery, false);
 }
 
 int main(int count, char **words) {
     static const sl_cli cli = {.name = "staalc",
+                               .language = SL_STAAL,
                                .commands = commands,
                                .options = option_rows,
                                .error_prefix = "staalc: ",

@@ -1,6 +1,7 @@
-/* run.c: `staalc check` and `staalc run`. */
+/* run.c: `staalc check`, `run` and `resume`. */
 #include <unistd.h>
 
+#include "cli/journal.h"
 #include "cli/staalc/commands.h"
 #include "cli/staalc/session.h"
 #include "host/report.h"
@@ -15,7 +16,7 @@ int st_command_check(const sl_options *options, sl_console *console) {
     return st_with_program(options->operand, console, approve, options->operand);
 }
 
-static int report(const st_execution *execution, sl_console *console) {
+static int report(const st_execution *execution, const sl_recovery *recovery, sl_console *console) {
     sl_status status = execution->status;
     if (status == SL_STATUS_ERROR)
         return sl_console_refuse(console, &execution->error);
@@ -27,6 +28,8 @@ static int report(const st_execution *execution, sl_console *console) {
         st_execution_write_failure(execution, &console->err);
         st_execution_write_place(execution, &console->err, sl_console_wants_colour());
     }
+    if (status == SL_STATUS_STOPPED)
+        st_execution_write_recovery(execution, recovery, &console->err);
     if (execution->log_error.fault == SL_FAULT_NONE)
         return sl_status_exit_code(status);
     /* Not the code for a bad file, which would say that nothing ran. */
@@ -48,11 +51,13 @@ static int run(const void *data, st_program *program, sl_console *console) {
     st_session session;
     st_plan plan;
     int exit_code;
+    sl_recovery recovery = sl_recovery_of(options, 0);
     st_session_init(options, &session);
+    session.runtime.recovery = &recovery;
     if (make_plan(&error, options, program, &session.runtime.config, &plan) &&
         st_session_start(&error, options, console, STDOUT_FILENO, &session)) {
-        st_session_execute(&session, &plan, options->log_path);
-        exit_code = report(&session.execution, console);
+        st_session_execute(&session, &plan, options->log_path, sl_journaling_of(options));
+        exit_code = report(&session.execution, &recovery, console);
         if (SL_FREES_AT_EXIT)
             st_execution_free(&session.execution);
     } else {
@@ -60,6 +65,7 @@ static int run(const void *data, st_program *program, sl_console *console) {
     }
     st_plan_free(&plan);
     st_session_close(&session);
+    sl_recovery_free(&recovery);
     return exit_code;
 }
 

@@ -50,8 +50,10 @@ bool st_session_start(sl_error *error, const sl_options *options, sl_console *co
            sl_terminal_open(error, session->runtime.loop, output, &session->terminal);
 }
 
-void st_session_execute(st_session *session, st_plan *plan, const char *log_path) {
-    st_execution_options options = {plan, sl_terminal_tools(session->terminal), log_path, on_end};
+void st_session_execute(st_session *session, st_plan *plan, const char *log_path,
+                        sl_journaling journaling) {
+    st_execution_options options = {plan, sl_terminal_tools(session->terminal), log_path,
+                                    journaling, on_end};
     session->runtime.done = false;
     st_execution_start(&session->runtime.host, &options, &session->execution);
     sl_runtime_wait(&session->runtime);

@@ -33,7 +33,8 @@ bool st_session_start(sl_error *error, const sl_options *options, sl_console *co
                       st_session *session);
 
 /* Returns when `execution` has ended. The caller frees that. `log_path` may be NULL. */
-void st_session_execute(st_session *session, st_plan *plan, const char *log_path);
+void st_session_execute(st_session *session, st_plan *plan, const char *log_path,
+                        sl_journaling journaling);
 
 /* Whether or not it started. Returns when the servers are gone. */
 void st_session_close(st_session *session);

@@ -55,7 +55,7 @@ static void run_test(const test_file *file, st_program *program, const st_functi
     st_plan plan;
     if (st_plan_test(&error, program, &session->runtime.config, test, &file->command->settings,
                      &plan)) {
-        st_session_execute(session, &plan, NULL);
+        st_session_execute(session, &plan, NULL, (sl_journaling){0});
         report(file, &session->execution, console);
         st_execution_free(&session->execution);
     } else {

@@ -1,6 +1,9 @@
 #include "host/staal/execution.h"
 
+#include <sys/stat.h>
+
 #include "host/printable.h"
+#include "host/staal/identity.h"
 #include "host/staal/tools.h"
 #include "staal/runtime/routines.h"
 #include "staal/syntax/modules.h"
@@ -20,6 +23,8 @@ static void announce_end(sl_job *job) {
 
 /* Through the loop, since the caller may still be inside one of our functions. */
 static void end(st_execution *execution, sl_status status) {
+    if (!execution->run)
+        sl_journaling_give_up(&execution->options.journaling, &execution->journal);
     execution->status = status;
     execution->has_ended = true;
     execution->waiter.job.run = announce_end;
@@ -51,17 +56,45 @@ static bool open_simulated(st_execution *execution) {
     return true;
 }
 
-/* The log comes last, so that a bad config replaces no earlier one. */
+/* Does nothing unless the execution has a journal, and `resumes` says the truth of it. */
+static bool open_journal(st_execution *execution, bool resumes) {
+    const sl_journaling *journaling = &execution->options.journaling;
+    if (!journaling->path || journaling->resumes != resumes)
+        return true;
+    st_plan *plan = execution->options.plan;
+    sl_error *error = &execution->error;
+    sl_identity identity;
+    return sl_secrets_add_servers(error, &plan->arguments.secrets,
+                                  &execution->host->config->servers) &&
+           st_identity_of(error, plan, &identity) &&
+           (resumes ? sl_journaling_open : sl_journaling_create)(error, journaling->path, &identity,
+                                                                 &execution->journal);
+}
+
+static bool is_same_file(const char *path, const char *other_path) {
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+static bool open_log(st_execution *execution) {
+    const char *path = execution->options.log_path;
+    if (path && execution->journal && is_same_file(path, execution->options.journaling.path))
+        return sl_error_set(&execution->error, SL_FAULT_USAGE,
+                            "the log %s would replace the journal; name another file", path);
+    return !path || sl_log_open(&execution->error, path, &execution->log);
+}
+
+/* The log comes last, so that a bad config or journal replaces no earlier one. */
 static bool open_services(st_execution *execution) {
     const st_settings *settings = &execution->options.plan->settings;
-    const char *log_path = execution->options.log_path;
     sl_error *error = &execution->error;
     return st_tools_bind(error, execution->host, execution->options.plan) &&
            open_simulated(execution) &&
            (!settings->has_model ||
             sl_script_open(error, settings->responses.items, settings->responses.count,
                            &execution->script)) &&
-           (!log_path || sl_log_open(error, log_path, &execution->log));
+           open_journal(execution, false) && open_log(execution);
 }
 
 static bool start_run(st_execution *execution) {
@@ -74,6 +107,7 @@ static bool start_run(st_execution *execution) {
                               .console = execution->options.console,
                               .limits = plan->settings.limits,
                               .log = execution->log,
+                              .journal = execution->journal,
                               .on_end = on_run_end,
                               .data = execution};
     return st_run_start(&execution->error, execution->host->loop, plan->program, &options,
@@ -91,7 +125,7 @@ static void advance(sl_job *job) {
 void st_execution_start(sl_host *host, const st_execution_options *options,
                         st_execution *execution) {
     *execution = (st_execution){host, *options, .waiter.job.run = advance};
-    if (st_tools_start(&execution->error, host, options->plan))
+    if (open_journal(execution, true) && st_tools_start(&execution->error, host, options->plan))
         advance(&execution->waiter.job);
     else
         end(execution, SL_STATUS_ERROR);
@@ -106,9 +140,10 @@ void st_execution_cancel(st_execution *execution) {
     }
     sl_waiter_cancel(&execution->waiter);
     execution->outcome =
-        (st_outcome){SL_RUN_FAILED, .kind = sl_str_of(st_fault_kind(SL_FAULT_CANCELLED)),
+        (st_outcome){execution->journal ? SL_RUN_STOPPED : SL_RUN_FAILED,
+                     .kind = sl_str_of(st_fault_kind(SL_FAULT_CANCELLED)),
                      .message = SL_STR("the run was cancelled while its servers were starting")};
-    end(execution, SL_STATUS_FAILED);
+    end(execution, sl_status_of_run(execution->outcome.status));
 }
 
 void st_execution_write_failure(const st_execution *execution, sl_buf *out) {
@@ -129,9 +164,26 @@ void st_execution_write_place(const st_execution *execution, sl_buf *out, bool c
     sl_diag_render(out, &module->source, &note, colour);
 }
 
+void st_execution_write_recovery(const st_execution *execution, const sl_recovery *recovery,
+                                 sl_buf *out) {
+    const st_outcome *outcome = &execution->outcome;
+    if (outcome->in_doubt.count > 0)
+        sl_buf_add_cstr(out, "These actions may or may not have happened:\n");
+    for (size_t i = 0; i < outcome->in_doubt.count; i++) {
+        const st_open_action *action = &outcome->in_doubt.items[i];
+        sl_buf_printf(out, "  operation %.*s, %.*s: ", SL_STR_ARG(action->operation),
+                      SL_STR_ARG(action->capability));
+        sl_write_printable(out, action->arguments);
+        sl_buf_add_char(out, '\n');
+        sl_recovery_write_answers(out, recovery, action->operation);
+    }
+    sl_recovery_write_resume(out, recovery, outcome->in_doubt.count > 0);
+}
+
 void st_execution_free(st_execution *execution) {
     if (execution->run)
         st_run_free(execution->run);
+    sl_journal_close(execution->journal);
     sl_script_close(execution->script);
     sl_simulated_close(execution->simulated);
 }

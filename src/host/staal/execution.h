@@ -1,6 +1,7 @@
-/* execution.h: one plan, carried out: start the servers that its grants name, open its adapters and
- * its log, and run it. An execution belongs to the caller, is never moved, and borrows the host and
- * all that its options point to. Its model and its simulated world are its own. */
+/* execution.h: one plan, carried out: start the servers that its grants name, open its adapters,
+ * its journal and its log, and run it. An execution belongs to the caller, is never moved, and
+ * borrows the host and all that its options point to. Its model and its simulated world are its
+ * own. */
 #ifndef SL_HOST_STAAL_EXECUTION_H
 #define SL_HOST_STAAL_EXECUTION_H
 
@@ -13,6 +14,7 @@ typedef struct st_execution_options {
     st_plan *plan; /* its arguments get their tools */
     const sl_console_tools *console;
     const char *log_path; /* may be NULL */
+    sl_journaling journaling;
     /* Called once, from the loop. It may free the execution. */
     void (*on_end)(st_execution *execution);
 } st_execution_options;
@@ -23,6 +25,7 @@ struct st_execution {
     sl_waiter waiter;
     sl_script *script;
     sl_simulated *simulated;
+    sl_journal *journal;
     sl_log *log;
     st_run *run;
     bool has_ended;
@@ -44,6 +47,10 @@ void st_execution_cancel(st_execution *execution);
  * quotes the place in the source, if there is one. */
 void st_execution_write_failure(const st_execution *execution, sl_buf *out);
 void st_execution_write_place(const st_execution *execution, sl_buf *out, bool colour);
+
+/* For one that stopped: appends each action in doubt, and the commands that go on. */
+void st_execution_write_recovery(const st_execution *execution, const sl_recovery *recovery,
+                                 sl_buf *out);
 
 /* After on_end. */
 void st_execution_free(st_execution *execution);

@@ -74,9 +74,8 @@ static bool read_members(sl_error *error, sl_config *config, sl_value document, 
 
 bool st_plan_read(sl_error *error, st_program *program, sl_config *config, st_plan *out) {
     *out = (st_plan){program, .settings = st_default_settings};
-    sl_value document;
-    return st_check_runnable(error, program) && read_document(error, config, &document) &&
-           (read_members(error, config, document, out) || sl_config_blame(error, config));
+    return st_check_runnable(error, program) && read_document(error, config, &out->document) &&
+           (read_members(error, config, out->document, out) || sl_config_blame(error, config));
 }
 
 /* ---- From a command line. ---- */
@@ -112,6 +111,14 @@ static bool check_only_inputs(sl_error *error, const st_function *entry) {
                         SL_STR_ARG(needed->name));
 }
 
+/* The config that a file would give the same run with. */
+static bool make_document(sl_ctx *cx, const char *entry, sl_value inputs, sl_value *out) {
+    sl_value keys[] = {sl_short(SL_STR("entry")), sl_short(SL_STR("inputs"))};
+    sl_value values[] = {sl_null(), inputs};
+    return sl_string_new(cx, sl_str_of(entry), &values[0]) &&
+           sl_object_take(cx, keys, values, SL_COUNT(keys), out);
+}
+
 bool st_plan_from_words(sl_error *error, st_program *program, sl_config *config, const char *entry,
                         const char *const *inputs, size_t input_count, st_plan *out) {
     *out = (st_plan){program, .settings = st_default_settings};
@@ -124,6 +131,8 @@ bool st_plan_from_words(sl_error *error, st_program *program, sl_config *config,
         if (!add_input(&config->cx, out->entry, inputs[i], &found.sections[ST_SECTION_INPUTS]))
             return sl_error_set(error, SL_FAULT_USAGE, "--input %.*s: %s",
                                 (int)strcspn(inputs[i], "="), inputs[i], config->cx.error.message);
+    if (!make_document(&config->cx, entry, found.sections[ST_SECTION_INPUTS], &out->document))
+        return sl_error_no_memory(error);
     return read_arguments(&(sl_reader){&config->cx, error}, &found, out);
 }
 

@@ -13,6 +13,7 @@ typedef struct st_plan {
     const st_function *entry;
     st_arguments arguments;
     st_settings settings;
+    sl_value document; /* the config as JSON; no value for a test */
 } st_plan;
 
 /* Each takes a config fresh from sl_config_init, and a program with no errors. Free the plan
