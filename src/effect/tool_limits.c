@@ -133,9 +133,9 @@ static bool for_each_limit(const sl_call *call, sl_value *counters, broker_step 
         if (!find_capability(call->cx, limit, counters, &capability))
             return false;
         if (!find_demand(call, limit, &demand) || !step(error, capability, &demand))
-            return sl_error_set(
-                error, SL_FAULT_REFUSED, "%.*s is refused by the config's entry \"%.*s\": %s",
-                SL_STR_ARG(call->tool->name), SL_STR_ARG(limit->name), error->message);
+            return sl_error_set(error, SL_FAULT_REFUSED,
+                                "refused by the config's entry \"%.*s\": %s",
+                                SL_STR_ARG(limit->name), error->message);
     }
     return true;
 }

@@ -127,20 +127,25 @@ bool sl_allowance_read(const sl_reader *reader, const sl_path *entry, const sl_a
 
 /* ---- Paths and schemas. ---- */
 
-/* False only if it is sure; what is left open, or is one of several things, may hold anything. */
+/* False only if that is sure. A union of several Objects is taken to hold anything. */
 static bool may_hold(const sl_schema *schema, sl_str path, bool wants_number) {
-    while (path.length > 0 && schema->kind == SL_SCHEMA_OBJECT) {
+    while (path.length > 0 && schema->kind != SL_SCHEMA_ANY) {
+        uint32_t objects = 0;
+        for (uint32_t i = 0; i < sl_schema_variant_count(schema); i++)
+            objects += sl_schema_variant(schema, i)->kind == SL_SCHEMA_OBJECT;
+        if (objects > 1 || sl_schema_find_variant(schema, SL_SCHEMA_MAP))
+            return true;
+        if (objects == 0)
+            return false;
+        schema = sl_schema_find_variant(schema, SL_SCHEMA_OBJECT);
         const sl_property *property = sl_schema_property(schema, sl_take_key(&path));
         if (!property)
             return schema->openness != SL_CLOSED;
         schema = property->schema;
     }
-    if (sl_schema_is_loose(schema))
-        return true;
-    if (path.length > 0)
-        return schema->kind == SL_SCHEMA_MAP;
-    return wants_number ? schema->kind == SL_SCHEMA_INTEGER || schema->kind == SL_SCHEMA_NUMBER
-                        : schema->kind == SL_SCHEMA_STRING;
+    return schema->kind == SL_SCHEMA_ANY ||
+           sl_schema_find_variant(schema, wants_number ? SL_SCHEMA_NUMBER : SL_SCHEMA_STRING) ||
+           (wants_number && sl_schema_find_variant(schema, SL_SCHEMA_INTEGER));
 }
 
 static bool check_fit(const sl_reader *reader, const sl_path *place, sl_str path, bool wants_number,
