@@ -31,7 +31,7 @@ class Reading(CommandCase):
             ({"result_format": "yaml"}, 'result_format: must be "json" or "toon"'),
             ({"inputs": []}, "inputs: must be an object"),
             ({"journals": "runs"}, "journals: unknown key"),
-            ({"tools": {"a.b": {"uses": 1}}}, 'tools."a.b".uses: unknown key; the keys here are'),
+            ({"tools": {"a.b": {"quota": 1}}}, 'tools."a.b".quota: unknown key; the keys here are'),
             ({"tools": {"a.b": {"effect": "read"}}}, '"pure", "idempotent" or "unsafe"'),
             ({"tools": {"@write": {"deny": True}}}, 'tools."@write": matches no tool'),
             (entry(comand="x"), 'mcpServers.a.comand: unknown key; did you mean "command"?'),

@@ -158,6 +158,17 @@ class Counting(LimitsCase):
         answers = self.result(program, *self.rules({"s.pay": {"amount": "sum", "max": 20}}))
         self.assertEqual((answers.count("ok"), len(self.received("s"))), (6, 6))
 
+    def test_a_retry_neither_counts_again_nor_gets_past_a_refusal(self) -> None:
+        program = f"""return boundary retry 2 {{
+            refused = [{attempt("s.pay()")}, {attempt("s.look()")}]
+            return after refused {{ return s.tip({{ do: "raw", text: failure }}) }}
+        }} catch err {{ return [err.code, err.attempt] }}"""
+        failure = '{"jsonrpc": "2.0", "id": $ID, "result": {"content": [], "isError": true}}'
+        rules = self.rules({"s.pay": {"uses": 0}, "s.look": {"uses": 0}, "s.tip": {"uses": 1}})
+        result = self.result(program, *rules, "--input", f"failure={json.dumps(failure)}")
+        self.assertEqual(result, ["TOOL_ERROR", 2])
+        self.assertEqual([call["params"]["name"] for call in self.received("s")], ["tip"] * 3)
+
     def test_a_refusal_that_nothing_catches_fails_the_run(self) -> None:
         report = self.report("return s.pay()", *self.rules({"s.pay": {"uses": 0}}))
         self.assertEqual((report["status"], report["failure"]["code"]), ("failed", "RL3101"))
@@ -188,6 +199,15 @@ class Configuring(LimitsCase):
             with self.subTest(entry):
                 refusal = self.refusal(*self.rules({"s.wire": entry}), program="return s.look()")
                 self.assertIn(f'config.json: tools."s.wire".{message}', refusal)
+
+    def test_a_resume_cannot_change_a_limit(self) -> None:
+        words = [self.write("main.rnlt", "return s.pay({ do: 'die' })"), "--journal", "j"]
+        entry = {"uses": 1, "target": "do", "only": ["die"]}
+        self.assertEqual(self.runlet("run", *words, *self.rules({"s.pay": entry}))[0], 3)
+        changes: list[tuple[Json, int]] = [({"uses": 2}, 2), ({"only": ["*"]}, 2), ({}, 3)]
+        for change, expected in changes:
+            code, _, err = self.runlet("resume", *words, *self.rules({"s.pay": entry | change}))
+            self.assertEqual((code, "changed" in err), (expected, expected == 2), err)
 
     def test_a_pattern_may_cover_a_tool_that_lacks_the_path(self) -> None:
         answers = self.answers({"s.*": {"amount": "n", "max": 1}}, "wire()", "pay({ n: 1 })")
