@@ -37,8 +37,9 @@ void sl_recovery_write_answers(sl_buf *out, const sl_recovery *recovery, sl_str 
 
 void sl_recovery_write_resume(sl_buf *out, const sl_recovery *recovery, bool has_doubts) {
     if (has_journal(recovery))
-        sl_buf_printf(out, "%s:\n  %.*s\n",
-                      has_doubts ? "When each is settled, go on with" : "To go on",
+        sl_buf_printf(out, "%s%s:\n  %.*s\n",
+                      has_doubts ? "When each is settled, go on" : "To go on",
+                      recovery->reads_program ? ", with the same program on standard input" : "",
                       SL_STR_ARG(sl_buf_str(&recovery->resume)));
     else
         sl_buf_add_cstr(out, "This run cannot be resumed. One started with --journal FILE can.\n");

@@ -9,6 +9,7 @@ typedef struct sl_recovery {
     sl_language language;
     sl_buf resolve; /* lacks the operation and the answer */
     sl_buf resume;
+    bool reads_program; /* `resume` does, from standard input */
 } sl_recovery;
 
 /* Appends a line for each way to settle an operation, under a line that says when it suits. */

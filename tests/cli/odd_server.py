@@ -66,6 +66,15 @@ class Actions:
     def environment(self, _call: Json) -> Json:
         return {"variables": dict(os.environ), "directory": os.getcwd()}
 
+    def token(self, _call: Json) -> Json:
+        return {"id": os.environ["KEY"]}
+
+    def signal_client(self, _call: Json) -> Json:
+        """Answers once the client has had time to act on its SIGTERM."""
+        os.kill(os.getppid(), signal.SIGTERM)
+        time.sleep(0.2)
+        return {}
+
     def flood(self, _call: Json) -> Json:
         complain("chatter\n" * 500_000)
         return {}
