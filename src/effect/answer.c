@@ -47,8 +47,14 @@ sl_value sl_request_fault(const sl_request *request) {
     return made;
 }
 
+/* Then it proves nothing that this life's dispatch never left. */
+static bool may_have_left_before(const sl_request *request) {
+    return request->journaled.entry && request->journaled.entry->state == SL_ENTRY_OPEN;
+}
+
 void sl_request_settle_write(sl_request *request, sl_write_state state) {
-    if (request->call.tool->effect != SL_EFFECT_PURE)
+    if (request->call.tool->effect != SL_EFFECT_PURE &&
+        !(state == SL_WRITE_UNSENT && may_have_left_before(request)))
         sl_writes_settle(&request->run->outcome.writes, request->serial, state);
 }
 
@@ -104,6 +110,7 @@ static bool silence_stops_run(const sl_request *request) {
 
 void sl_call_lose(sl_call *call, sl_str why, bool may_have_left) {
     sl_request *request = request_of(call);
+    may_have_left |= may_have_left_before(request);
     if (may_have_left && silence_stops_run(request)) {
         sl_request_doubt(request, SL_REQUEST_LOST, why);
         return;

@@ -73,27 +73,36 @@ static void close_operation(sl_request *request) {
 }
 
 /* The operator may need this answer, if the journal turns out to have lost it. */
-static void keep_until_synced(sl_request *request, sl_str answer) {
-    sl_run *run = request->run;
+static void keep_until_synced(sl_request *request, sl_str result) {
     const sl_journaled *own = &request->journaled;
-    struct sl_unrecorded *kept = &run->outcome.unrecorded;
-    char room[SL_NUMBER_TEXT_SIZE];
-    if (run->ledger.unsynced_since_us == 0)
-        run->ledger.unsynced_since_us = sl_loop_now_us(run->loop) + 1;
-    kept->op = own->kind->name;
-    kept->name.length = kept->answer.length = 0;
-    sl_buf_add(&kept->name, own->stream);
-    sl_buf_add(&kept->name, own->stream.length ? SL_STR(":") : SL_STR(""));
-    sl_buf_add(&kept->name, sl_integer_text((int64_t)own->n, room));
-    sl_buf_add(&kept->answer, answer);
+    sl_buf *out = &request->run->outcome.unrecorded;
+    const char *quote = own->stream.length > 0 ? "\"" : "";
+    sl_buf_printf(out,
+                  "{\"op\":\"%s\",\"operation\":%s%.*s%s%" PRIu64 "%s,\"answer\":", own->kind->name,
+                  quote, SL_STR_ARG(own->stream), *quote ? ":" : "", own->n, quote);
+    if (sl_is_failure(request->answer)) {
+        sl_value message = sl_failure_of(request->answer).message;
+        sl_buf_add_cstr(out, "{\"err\":");
+        sl_json_write_string(out, sl_string_of(&message));
+        sl_buf_add_char(out, '}');
+    } else {
+        sl_buf_add(out, result);
+    }
+    sl_buf_add_cstr(out, "}\n");
 }
 
-/* A program sees more of a failure than its message; a routine does not. */
+/* A program sees more of a failure than its message; a routine does not. Since "err" loses the
+ * message's secrets for good, a message that has any is kept here too, to be masked. */
 static void write_about(sl_buf *out, const sl_request *request, const sl_failure *failure) {
     if (sl_request_is_routines(request))
         return;
     sl_buf_add_cstr(out, "{\"code\":");
     sl_json_write_string(out, sl_string_of(&failure->code));
+    sl_str message = sl_string_of(&failure->message);
+    if (!sl_str_equal(without_secrets(request->run, message), message)) {
+        sl_buf_add_cstr(out, ",\"message\":");
+        sl_json_write_string(out, message);
+    }
     sl_buf_printf(out, ",\"retry_after_ms\":%" PRId64 ",\"retryable\":%s,\"uncertain\":%s}",
                   failure->retry_after_ms, failure->retryable ? "true" : "false",
                   failure->uncertain ? "true" : "false");
@@ -109,9 +118,13 @@ static bool record_failure(sl_request *request) {
         return false;
     run->ledger.json.length = 0;
     write_about(&run->ledger.json, request, &failure);
+    sl_buf about = {0};
+    if (!run->ledger.json.failed)
+        sl_secrets_mask(run->options.secrets, sl_buf_str(&run->ledger.json), &about);
     sl_journal_err(run->options.journal, own->stream, own->n,
                    without_secrets(run, sl_string_of(&failure.message)),
-                   run->ledger.json.failed ? SL_STR("") : sl_buf_str(&run->ledger.json));
+                   about.failed ? SL_STR("") : sl_buf_str(&about));
+    sl_buf_free(&about);
     return true;
 }
 
@@ -139,35 +152,30 @@ void sl_record_answer(sl_request *request) {
         return;
     }
     close_operation(request);
-    if (!is_wait &&
-        (request->call.tool->effect != SL_EFFECT_PURE || sl_request_is_routines(request)))
+    if (sl_request_is_routines(request))
         keep_until_synced(request, json);
+    if (!is_wait && run->ledger.unsynced_since_us == 0 &&
+        (request->call.tool->effect != SL_EFFECT_PURE || sl_request_is_routines(request)))
+        run->ledger.unsynced_since_us = sl_loop_now_us(run->loop) + 1;
 }
 
 void sl_record_dropped(sl_request *request) {
-    sl_run *run = request->run;
+    sl_ledger *ledger = &request->run->ledger;
     const sl_journaled *own = &request->journaled;
-    bool is_unsent = request->state == SL_REQUEST_SEALING ||
+    bool is_unsent = request->state <= SL_REQUEST_SEALING ||
                      (request->state == SL_REQUEST_SENT && request->call.is_held);
-    bool is_unsafe = request->state != SL_REQUEST_RESTING && request->call.tool &&
-                     request->call.tool->effect == SL_EFFECT_UNSAFE;
-    /* What an earlier life left open, and is safe to leave undone, is closed like this life's. */
-    bool is_inherited = own->entry && own->entry->state == SL_ENTRY_OPEN && !is_unsafe &&
-                        request->state <= SL_REQUEST_SEALING;
-    if (!(own->is_open || is_inherited) || (is_unsafe && !is_unsent) ||
-        request->state == SL_REQUEST_ANSWERED)
+    bool is_inherited = !own->is_open && is_unsent && own->entry && sl_entry_is_open(own->entry);
+    if (!own->is_open && !is_inherited)
         return;
-    if (run->outcome.status == SL_RUN_FAILED) {
-        /* No operation may be open at the end. The record says that this is no answer. */
-        run->ledger.json.length = 0;
-        sl_buf_printf(&run->ledger.json, "{\"cut_short_by\":\"%.*s\"}",
-                      SL_STR_ARG(run->outcome.code));
-        sl_journal_err(run->options.journal, own->stream, own->n,
-                       without_secrets(run, run->outcome.message), sl_buf_str(&run->ledger.json));
-        close_operation(request);
-    } else if (is_unsafe) {
-        sl_journal_retry(run->options.journal, own->stream, own->n);
-    }
+    sl_entry_state state = is_inherited ? own->entry->state : SL_ENTRY_OPEN;
+    bool is_unsafe = request->call.tool && request->call.tool->effect == SL_EFFECT_UNSAFE;
+    bool is_in_doubt = is_unsafe && (is_inherited ? state == SL_ENTRY_OPEN : !is_unsent);
+    if (is_in_doubt)
+        return;
+    sl_given_up given_up = {
+        {sl_arena_copy(&ledger->arena, own->stream), own->stream.length}, own->n, state, is_unsafe};
+    /* Without the memory it stays open, and the run stops instead of failing. */
+    (void)(given_up.stream.bytes && SL_PUSH(&ledger->arena, &ledger->given_up, given_up));
 }
 
 /* ---- Durability. ---- */
@@ -179,7 +187,7 @@ static bool flush(sl_run *run, bool must_sync) {
     if (must_sync ? sl_journal_sync(&error, journal) : sl_journal_write(&error, journal)) {
         if (must_sync) {
             run->ledger.unsynced_since_us = 0;
-            run->outcome.unrecorded.op = NULL;
+            run->outcome.unrecorded.length = 0;
         }
         return true;
     }
@@ -241,8 +249,51 @@ static void write_result(sl_run *run) {
 static bool ends_as_recorded(sl_run *run) {
     const sl_history *history = run->ledger.history;
     if (run->outcome.status != SL_RUN_DONE)
-        return !history->end_is_ok && sl_str_equal(history->end_failure, run->outcome.code);
+        return !history->end_is_ok &&
+               sl_str_equal(history->end_failure, without_secrets(run, run->outcome.code));
     return history->end_is_ok && sl_replay_is_same_json(run, masked(run), history->end_result);
+}
+
+/* The record says that this is no answer. */
+static void cut_short(sl_run *run, sl_str stream, uint64_t n, sl_entry_state state) {
+    sl_buf *about = &run->ledger.json;
+    about->length = 0;
+    sl_buf_printf(about, "{\"cut_short_by\":\"%.*s\"}", SL_STR_ARG(run->outcome.code));
+    if (state == SL_ENTRY_RETRY)
+        sl_journal_attempt(run->options.journal, stream, n);
+    sl_journal_err(run->options.journal, stream, n, without_secrets(run, run->outcome.message),
+                   sl_buf_str(about));
+}
+
+/* No operation may be open at the end. They are cut short only here, and only if all can be, so
+ * whoever finds one that was may finish the job. */
+static void end_in_failure(sl_run *run) {
+    const sl_ledger *ledger = &run->ledger;
+    if (ledger->cut_code.bytes) {
+        for (uint32_t i = 0; i < ledger->history->open.count; i++) {
+            const sl_entry *entry = ledger->history->open.items[i];
+            cut_short(run, entry->stream, entry->n, entry->state);
+        }
+    } else {
+        for (uint32_t i = 0; i < ledger->given_up.count; i++) {
+            const sl_given_up *open = &ledger->given_up.items[i];
+            cut_short(run, open->stream, open->n, open->state);
+        }
+    }
+    sl_buf *code = &run->ledger.json;
+    code->length = 0;
+    sl_secrets_remove(run->options.secrets, run->outcome.code, code);
+    sl_journal_end_failed(run->options.journal, sl_buf_str(code),
+                          without_secrets(run, run->outcome.message));
+}
+
+/* An unsafe call that surely never left needs no operator's word. */
+static void allow_unsent(sl_run *run) {
+    for (uint32_t i = 0; i < run->ledger.given_up.count; i++) {
+        const sl_given_up *open = &run->ledger.given_up.items[i];
+        if (open->is_unsafe && open->state == SL_ENTRY_OPEN)
+            sl_journal_retry(run->options.journal, open->stream, open->n);
+    }
 }
 
 void sl_record_end(sl_run *run) {
@@ -250,25 +301,28 @@ void sl_record_end(sl_run *run) {
     sl_outcome *outcome = &run->outcome;
     if (!ledger->history)
         return;
-    if (ledger->cut_code.length > 0 && outcome->doubts.count == 0 && !ledger->has_failed &&
-        run->ending != SL_FAULT_CANCELLED) {
+    if (ledger->cut_code.bytes && run->ending != SL_FAULT_CANCELLED) {
         outcome->status = SL_RUN_FAILED;
         outcome->code = ledger->cut_code;
         outcome->message = ledger->cut_message;
-    } else if (outcome->status != SL_RUN_STOPPED && ledger->unclaimed > 0) {
+    } else if (outcome->status != SL_RUN_STOPPED && ledger->unclaimed > 0 &&
+               !(outcome->status == SL_RUN_FAILED && sl_replay_may_differ(run, outcome->code))) {
         stop_because(run, "the run ended without reaching all that is recorded");
+    } else if (ledger->open > ledger->given_up.count) {
+        outcome->status = SL_RUN_STOPPED;
     }
     if (outcome->status == SL_RUN_DONE)
         write_result(run);
 
-    if (outcome->status != SL_RUN_STOPPED && ledger->history->has_end) {
+    if (outcome->status == SL_RUN_STOPPED) {
+        allow_unsent(run);
+    } else if (ledger->history->has_end) {
         if (!ends_as_recorded(run))
             stop_because(run, "the run ended otherwise than is recorded");
-    } else if (outcome->status == SL_RUN_DONE && ledger->open == 0) {
+    } else if (outcome->status == SL_RUN_DONE) {
         sl_journal_end_ok(run->options.journal, masked(run));
-    } else if (outcome->status == SL_RUN_FAILED && ledger->open == 0) {
-        sl_journal_end_failed(run->options.journal, outcome->code,
-                              without_secrets(run, outcome->message));
+    } else {
+        end_in_failure(run);
     }
     flush(run, true);
 }

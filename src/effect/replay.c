@@ -24,14 +24,16 @@ static sl_str cut_short_by(const sl_entry *entry) {
     return code.length > 2 ? (sl_str){code.bytes + 1, code.length - 2} : (sl_str){0};
 }
 
-/* Time and memory run out at no place that a replay could find again. */
+/* Memory and a Runlet run's time run out at no place that a replay could find again. */
+bool sl_replay_may_differ(const sl_run *run, sl_str code) {
+    return sl_str_equal(code, sl_str_of(run->machine.code->fault_code(SL_FAULT_LIMIT)));
+}
+
 static void find_cut(sl_run *run) {
     sl_ledger *ledger = &run->ledger;
     const sl_history *history = ledger->history;
-    const char *(*code_of)(sl_fault) = run->machine.code->fault_code;
     if (history->has_end && !history->end_is_ok &&
-        (sl_str_equal(history->end_failure, sl_str_of(code_of(SL_FAULT_LIMIT))) ||
-         sl_str_equal(history->end_failure, sl_str_of(code_of(SL_FAULT_DEADLINE))))) {
+        sl_replay_may_differ(run, history->end_failure)) {
         ledger->cut_code = history->end_failure;
         ledger->cut_message = history->end_message;
     }
@@ -130,14 +132,31 @@ static bool read_failure(sl_request *request, sl_value message, sl_value *out) {
     if (entry->about.length > 0 && !read_recorded(request->run, entry->about, &about))
         return false;
     sl_value wait = sl_member_value(about, "retry_after_ms");
-    sl_str code = sl_member_text(about, "code");
+    sl_str code = sl_member_text(about, "code"), whole = sl_member_text(about, "message");
     sl_failure failure = {.retryable = is_true(about, "retryable"),
                           .uncertain = is_true(about, "uncertain"),
                           .retry_after_ms = sl_is_integer(wait) ? wait.as.integer : 0};
     *out = sl_request_failure(request, failure, code.bytes ? code : SL_STR("TOOL_ERROR"),
-                              sl_string_of(&message));
+                              whole.bytes ? whole : sl_string_of(&message));
     sl_release(sl_request_context(request), about);
     return out->head != SL_TAG_UNSET;
+}
+
+static void count_write(sl_request *request) {
+    const sl_entry *entry = request->journaled.entry;
+    if (request->call.tool->effect != SL_EFFECT_PURE)
+        sl_writes_add(&request->run->outcome.writes, request->serial, &request->call);
+    if (is_answered(entry) && !cut_short_by(entry).bytes)
+        sl_request_settle_write(request,
+                                entry->state == SL_ENTRY_OK ? SL_WRITE_SUCCEEDED : SL_WRITE_FAILED);
+}
+
+void sl_replay_count_write(sl_request *request) {
+    const sl_journaled *own = &request->journaled;
+    if (own->entry && own->kind == &acting &&
+        (request->state <= SL_REQUEST_SEALING ||
+         (request->state == SL_REQUEST_LOST && !own->is_open)))
+        count_write(request);
 }
 
 bool sl_replay_answer(sl_request *request) {
@@ -160,9 +179,7 @@ bool sl_replay_answer(sl_request *request) {
         return false;
 
     sl_call *call = &request->call;
-    if (call->tool->effect != SL_EFFECT_PURE)
-        sl_writes_add(&run->outcome.writes, request->serial, call);
-    sl_request_settle_write(request, failure.head ? SL_WRITE_FAILED : SL_WRITE_SUCCEEDED);
+    count_write(request);
     if (call->tool->adapter->replayed)
         call->tool->adapter->replayed(call);
     return true;
@@ -252,6 +269,9 @@ bool sl_replay_wait(sl_request *request) {
 
 void sl_replay_find_doubts(sl_run *run) {
     sl_link *held = &run->ledger.held;
+    /* A run is cut short only when nothing is in doubt. */
+    if (run->ledger.cut_code.bytes)
+        return;
     for (sl_link *link = held->next, *next; link != held; link = next) {
         next = link->next;
         sl_request *request = SL_CONTAINER_OF(link, sl_request, turn.link);

@@ -272,6 +272,7 @@ bool sl_request_matters(const sl_request *request) {
 
 void sl_request_drop(sl_request *request) {
     sl_record_dropped(request);
+    sl_replay_count_write(request);
     if (request->state == SL_REQUEST_SENT || request->state == SL_REQUEST_OVERDUE) {
         bool may_cancel = request->call.tool->effect != SL_EFFECT_UNSAFE;
         if (request->call.is_held)

@@ -66,6 +66,14 @@ typedef struct sl_request {
     sl_value arguments[];
 } sl_request;
 
+/* An open operation that the run has dropped, and that is not in doubt. */
+typedef struct sl_given_up {
+    sl_str stream;
+    uint64_t n;
+    sl_entry_state state;
+    bool is_unsafe;
+} sl_given_up;
+
 /* Where a run stands with its journal. */
 typedef struct sl_ledger {
     const sl_history *history; /* NULL if there is no journal */
@@ -77,6 +85,8 @@ typedef struct sl_ledger {
     sl_link held, sealing;
     sl_str cut_code, cut_message; /* a limit that ended an earlier life where a replay may not */
     sl_buf json, masked;
+    sl_arena arena; /* of what follows; not held to the run's memory */
+    SL_VEC(sl_given_up) given_up;
 } sl_ledger;
 
 struct sl_run {
@@ -187,6 +197,9 @@ void sl_record_end(sl_run *run);
 
 void sl_replay_open(sl_run *run);
 
+/* Whether a run that fails with this code may stop at another place when it is replayed. */
+bool sl_replay_may_differ(const sl_run *run, sl_str code);
+
 /* Whether two JSON texts are of equal values. */
 bool sl_replay_is_same_json(sl_run *run, sl_str own, sl_str recorded);
 
@@ -205,6 +218,9 @@ bool sl_replay_wait(sl_request *request);
 
 /* When no task can run: takes in the next recorded event, or ends the replay. */
 bool sl_replay_step(sl_run *run);
+
+/* For a request that is being dropped: counts a write that only an earlier life has sent. */
+void sl_replay_count_write(sl_request *request);
 
 /* Puts in doubt each held request that an earlier life may have sent. */
 void sl_replay_find_doubts(sl_run *run);

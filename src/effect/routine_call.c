@@ -20,12 +20,14 @@ static bool follow_journal(sl_request *request, const sl_operation *operation, s
     request->journaled.n = operation->n;
     if (!sl_record_body(request, operation->body) || !sl_replay_claim(request))
         return false;
+    if (fate != SL_FATE_REPLAYED && !sl_replay_allows_live(request->run))
+        return false;
     if (fate == SL_FATE_IN_DOUBT)
         request->answer =
             sl_request_failure(request, (sl_failure){.uncertain = true}, SL_STR("TOOL_UNAVAILABLE"),
                                SL_STR("the journal has its intent, and no result"));
     else if (fate != SL_FATE_REPLAYED)
-        return sl_replay_allows_live(request->run) && sl_request_send(request);
+        return sl_request_send(request);
     else if (!sl_replay_answer(request))
         return false;
     sl_request_post(request, SL_REQUEST_ANSWERED);

@@ -261,8 +261,8 @@ void sl_run_free(sl_run *run) {
     sl_release(cx, run->counters);
     sl_buf_free(&run->ledger.json);
     sl_buf_free(&run->ledger.masked);
-    sl_buf_free(&run->outcome.unrecorded.name);
-    sl_buf_free(&run->outcome.unrecorded.answer);
+    sl_arena_free(&run->ledger.arena);
+    sl_buf_free(&run->outcome.unrecorded);
     sl_machine_close(&run->machine);
     sl_ctx_destroy(cx);
     free(run);
