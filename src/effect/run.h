@@ -67,12 +67,9 @@ typedef struct sl_outcome {
     SL_VEC(sl_run_hint) hints; /* one for each place at most */
     int64_t calls;             /* dispatches */
     sl_writes writes;
-    /* If the journal could not be written: the last answer that it may have lost, as `name`, the
-     * operation's, its `op` and its JSON. All are empty if there was none. */
-    struct sl_unrecorded {
-        sl_buf name, answer;
-        const char *op;
-    } unrecorded;
+    /* If the journal could not be written: the answers to routines that it may have lost. Each is a
+     * line of JSON, with `operation`, `op` and `answer`. */
+    sl_buf unrecorded;
 } sl_outcome;
 
 typedef struct sl_run sl_run;

@@ -51,6 +51,12 @@ static bool fits_performer(const action *act) {
     const st_exprs *operands = &st_site_of(act->call)->expr->operands;
     if (operands->items[0]->type->performer != ST_BY_ADAPTER || !act->granted->tool)
         return sl_fail(cx, SL_FAULT_INTERNAL, "nothing performs %.*s", SL_STR_ARG(act->path.text));
+    for (uint32_t i = 1; i < operands->count; i++)
+        if (operands->items[i]->type->kind == ST_TYPE_CAPABILITY)
+            return sl_fail(cx, SL_FAULT_OPERAND,
+                           "%.*s takes only data, but its argument %u is the capability %.*s",
+                           SL_STR_ARG(act->path.text), i,
+                           SL_STR_ARG(operands->items[i]->type->name));
     return !act->granted->tool_takes_record ||
            (operands->count == 2 && operands->items[1]->type->kind == ST_TYPE_RECORD) ||
            sl_fail(cx, SL_FAULT_OPERAND,

@@ -49,7 +49,9 @@ static bool is_count(sl_value value) {
 
 static bool is_reply(sl_value value) {
     return is_count(sl_member_value(value, "input_tokens")) &&
-           is_count(sl_member_value(value, "output_tokens"));
+           is_count(sl_member_value(value, "output_tokens")) &&
+           (sl_member_value(value, "output").head != SL_TAG_UNSET ||
+            sl_is_string(sl_member_value(value, "error")));
 }
 
 static sl_routine_end ask(sl_routine_call *call, const sl_operation_kind *kind, sl_tool *tool,

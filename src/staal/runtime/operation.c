@@ -33,11 +33,20 @@ static void log_operation(const sl_routine_call *call, const char *event, sl_str
     sl_buf_free(&name);
 }
 
+/* What a run that has failed never began, it had no time for. So its replay meets the deadline in
+ * the same places, in every task. */
+static bool has_failed_before(const st_run *run) {
+    const sl_journal *journal = run->options.journal;
+    const sl_history *history = journal ? sl_journal_history(journal) : NULL;
+    return history && history->has_end && !history->end_is_ok;
+}
+
 static bool is_in_time(sl_routine_call *call) {
     st_run *run = st_run_of(call);
     int64_t deadline_ms = run->options.limits.deadline_ms;
     return deadline_ms == 0 ||
-           (sl_loop_update_now(run->loop) - run->start_us) / US_PER_MS < deadline_ms ||
+           (!has_failed_before(run) &&
+            (sl_loop_update_now(run->loop) - run->start_us) / US_PER_MS < deadline_ms) ||
            sl_fail(st_context_of(call), SL_FAULT_DEADLINE,
                    "the run is past deadline_ms (%" PRId64
                    "), so it begins no more actions or model calls",

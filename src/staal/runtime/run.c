@@ -53,19 +53,21 @@ static bool write_result(sl_ctx *cx, sl_buf *out, sl_value result, void *data) {
     return ok;
 }
 
-static void log_lost_answer(st_run *run, const sl_outcome *outcome) {
-    const struct sl_unrecorded *lost = &outcome->unrecorded;
+static void log_lost_answers(st_run *run, const sl_outcome *outcome) {
     sl_ctx *cx = sl_run_context(run->execution);
-    sl_value answer = {0}, number = {0};
-    if (!lost->op)
-        return;
-    (void)sl_json_read(cx, sl_buf_str(&lost->answer), 0, &answer);
-    sl_member operation = {"operation", .text = sl_buf_str(&lost->name)};
-    if (sl_json_read(cx, operation.text, 0, &number))
-        operation = (sl_member){"operation", number};
-    SL_LOG(run->main->log, "journal_write_failed", operation, {"op", .text = sl_str_of(lost->op)},
-           {"answer", answer}, {"error", .text = outcome->message});
-    sl_release(cx, answer);
+    sl_str rest = sl_buf_str(&outcome->unrecorded);
+    for (const char *end; rest.length > 0 && (end = memchr(rest.bytes, '\n', rest.length));) {
+        sl_str line = {rest.bytes, (size_t)(end - rest.bytes)};
+        rest = (sl_str){end + 1, rest.length - line.length - 1};
+        sl_value lost;
+        if (!sl_json_read(cx, line, 0, &lost))
+            continue;
+        SL_LOG(run->main->log, "journal_write_failed",
+               {"operation", sl_member_value(lost, "operation")},
+               {"op", sl_member_value(lost, "op")}, {"answer", sl_member_value(lost, "answer")},
+               {"error", .text = outcome->message});
+        sl_release(cx, lost);
+    }
 }
 
 static bool log_evidence(st_run *run, sl_ctx *cx, sl_value done) {
@@ -97,7 +99,7 @@ static void on_end(sl_run *execution, void *data) {
     st_run *run = data;
     const sl_outcome *outcome = sl_run_outcome(execution);
     st_streams_end_tasks(run);
-    log_lost_answer(run, outcome);
+    log_lost_answers(run, outcome);
     if (outcome->status == SL_RUN_DONE)
         report_result(run, outcome->result);
     else if (run->doubt.fault != SL_FAULT_NONE && !is_doubt(outcome->code))
