@@ -99,6 +99,13 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# The simulation defines os/loop.h itself, so the linker never takes the real loop from sl_os.
+file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.c)
+add_executable(simulation EXCLUDE_FROM_ALL ${simulation_sources})
+target_link_libraries(simulation PRIVATE sl_runlet sl_staal cmocka)
+add_dependencies(unit_tests simulation)
+add_test(NAME simulation COMMAND simulation)
+
 add_custom_target(bench_programs)
 function(sluice_bench_program name source)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})

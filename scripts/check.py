@@ -71,6 +71,7 @@ def files(*patterns: str, under: tuple[str, ...] = CODE_FOLDERS) -> list[str]:
 def tests() -> Iterator[Check]:
     units = [[str(SANITIZED / Path(file).stem)] for file in Path("tests/unit").glob("*.c")]
     yield Check("unit", sorted(units), CMOCKA)
+    yield Check("simulation", [[str(SANITIZED / "simulation")]], CMOCKA)
     languages: list[tuple[str, str, list[str]]] = [
         ("runlet", "runlet", []),
         ("staal", "staalc", ["--pending", "tests/conformance/staal_pending.json"]),

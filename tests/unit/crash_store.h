@@ -4,6 +4,7 @@
 #define SL_TESTS_CRASH_STORE_H
 
 #include "base/buf.h"
+#include "chance.h"
 #include "os/file.h"
 #include "os/store.h"
 
@@ -37,18 +38,6 @@ typedef struct crash_store {
     size_t calls_after_failure; /* which a journal must keep at 0 */
     bool has_crashed, has_failed, is_closed, is_discarded;
 } crash_store;
-
-static inline size_t crash_store_below(crash_store *disk, size_t bound) {
-    uint64_t mixed = disk->seed += 0x9E3779B97F4A7C15U;
-    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9U;
-    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EBU;
-    return (mixed ^ mixed >> 31) % bound;
-}
-
-/* From `least` to `most`, both included. */
-static inline size_t crash_store_between(crash_store *disk, size_t least, size_t most) {
-    return least + crash_store_below(disk, most - least + 1);
-}
 
 static inline crash_store *crash_store_enter(sl_store *store) {
     crash_store *disk = SL_CONTAINER_OF(store, crash_store, store);
@@ -90,7 +79,7 @@ static inline bool crash_store_append(sl_error *error, sl_store *store, sl_str b
         return false;
     bool passes = crash_store_passes(disk, &disk->appends, disk->plan.fail_append_at);
     if (!passes)
-        bytes.length = crash_store_between(disk, 0, bytes.length);
+        bytes.length = chance_between(&disk->seed, 0, bytes.length);
     sl_buf_add(&disk->bytes, bytes);
     return passes || crash_store_fail(error, disk, "the disk is full");
 }
@@ -139,9 +128,9 @@ static inline void crash_store_free(crash_store *disk) {
 
 static inline void crash_store_make_holes(crash_store *disk) {
     size_t end = disk->bytes.length;
-    for (size_t holes = crash_store_between(disk, 1, 3); holes > 0; holes--) {
-        size_t from = crash_store_between(disk, disk->durable_bytes, end - 1);
-        memset(disk->bytes.bytes + from, 0, crash_store_between(disk, 1, end - from));
+    for (size_t holes = chance_between(&disk->seed, 1, 3); holes > 0; holes--) {
+        size_t from = chance_between(&disk->seed, disk->durable_bytes, end - 1);
+        memset(disk->bytes.bytes + from, 0, chance_between(&disk->seed, 1, end - from));
     }
 }
 
@@ -150,8 +139,8 @@ static inline sl_str crash_store_restart(crash_store *disk, crash_fate fate) {
     sl_buf *bytes = &disk->bytes;
     if (fate == CRASH_DROPPED)
         bytes->length = disk->durable_bytes;
-    if (fate == CRASH_TORN || (fate == CRASH_HOLED && crash_store_below(disk, 2)))
-        bytes->length = crash_store_between(disk, disk->durable_bytes, bytes->length);
+    if (fate == CRASH_TORN || (fate == CRASH_HOLED && chance_below(&disk->seed, 2)))
+        bytes->length = chance_between(&disk->seed, disk->durable_bytes, bytes->length);
     if (fate == CRASH_HOLED && bytes->length > disk->durable_bytes)
         crash_store_make_holes(disk);
     *disk = (crash_store){disk->store, disk->seed, *bytes,

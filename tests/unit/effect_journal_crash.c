@@ -43,8 +43,8 @@ static void write_until_failure(crash_store *disk, sl_journal *journal, progress
     sl_error error, again;
     bool ok = true;
     for (size_t i = 0; ok && i < RECORDS_PER_LIFE; i++) {
-        add_record(journal, crash_store_below(disk, STREAMS), &added);
-        size_t choice = crash_store_below(disk, 4);
+        add_record(journal, chance_below(&disk->seed, STREAMS), &added);
+        size_t choice = chance_below(&disk->seed, 4);
         if (choice == 0 && (ok = sl_journal_sync(&error, journal)))
             *synced = added;
         else if (choice == 1)
@@ -84,11 +84,11 @@ static bool survives(uint64_t seed, bool lies) {
         size_t *failures[] = {&disk.plan.crash_at, &disk.plan.fail_append_at,
                               &disk.plan.fail_sync_at};
         if (life < LIVES)
-            *failures[crash_store_below(&disk, 3)] = crash_store_between(&disk, 1, 12);
+            *failures[chance_below(&disk.seed, 3)] = chance_between(&disk.seed, 1, 12);
         disk.plan.lies_about_syncs = lies;
         ok = live_once(&disk, &synced);
         assert_int_equal(disk.calls_after_failure, 0);
-        crash_store_restart(&disk, crash_store_below(&disk, CRASH_FATE_COUNT));
+        crash_store_restart(&disk, chance_below(&disk.seed, CRASH_FATE_COUNT));
     }
     crash_store_free(&disk);
     return ok;
