@@ -9,8 +9,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from harness import BENCH, Bench, Claim
 from measure import BenchError
-from targets import BENCH, FULL_RECORDS, STAAL_WORKLOADS, TARGETS, WORKLOADS, Bench, Claim
+from targets import FULL_RECORDS, STAAL_WORKLOADS, TARGETS, WORKLOADS
 
 SMOKE_RECORDS = 500
 
@@ -21,7 +22,7 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     add("targets", nargs="*", metavar="TARGET", help=f"any of {', '.join(TARGETS)}; default all")
     workloads = WORKLOADS + STAAL_WORKLOADS
     add("--workload", action="append", choices=workloads, help="of R1 and R2, or S1; default all")
-    add("--records", type=int, default=FULL_RECORDS, help="orders in R1; G1 and S1 scale with it")
+    add("--records", type=int, default=FULL_RECORDS, help="orders in R1; the rest scale with it")
     add("--rounds", type=int, default=5, help="runs of each program")
     add("--smoke", action="store_true", help="one small round, to check the outputs")
     add("--build", type=Path, default=BENCH.parent / "build", help="CMake's build folder")
@@ -35,7 +36,8 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     shaping = [name for name in options.workload or [] if name in WORKLOADS]
     staal = [name for name in options.workload or [] if name in STAAL_WORKLOADS]
     build = options.build.resolve()
-    bench = Bench(build, records, rounds, shaping or WORKLOADS, staal or STAAL_WORKLOADS)
+    chosen = shaping or WORKLOADS, staal or STAAL_WORKLOADS
+    bench = Bench(build, records, rounds, *chosen, options.smoke)
     implied = (["R1", "R2"] if shaping else []) + (["S1"] if staal else [])
     return bench, options.targets or implied or list(TARGETS)
 
