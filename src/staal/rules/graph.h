@@ -6,6 +6,7 @@
 #ifndef SL_STAAL_RULES_GRAPH_H
 #define SL_STAAL_RULES_GRAPH_H
 
+#include "base/table.h"
 #include "staal/core/core.h"
 
 typedef enum st_node_kind {
@@ -38,8 +39,9 @@ typedef union st_place {
 typedef struct st_node {
     st_node_kind kind;
     st_place at;
-    struct st_link *links; /* to what is made from it */
-    struct st_mark *marks; /* of the search in progress */
+    struct st_link *links;  /* to what is made from it, other than by a step */
+    struct st_steps *steps; /* NULL if none is taken from it */
+    struct st_mark *marks;  /* of the search in progress */
 } st_node;
 
 typedef struct st_link {
@@ -47,6 +49,12 @@ typedef struct st_link {
     st_node *to;
     struct st_link *next;
 } st_link;
+
+/* One link for each name, so that a search for one part of a value need not try all the others. */
+typedef struct st_steps {
+    st_link *links;
+    sl_table by_name;
+} st_steps;
 
 static inline st_node *st_node_new(sl_arena *arena, st_node_kind kind, st_place at) {
     st_node *node = sl_arena_take(arena, sizeof *node);

@@ -54,10 +54,31 @@ static void follow(st_spread *spread, const st_mark *from, const st_link *link) 
     place(spread, mark);
 }
 
+static void follow_all(st_spread *spread, const st_mark *from, const st_link *first) {
+    for (const st_link *link = first; link; link = link->next)
+        follow(spread, from, link);
+}
+
+/* An exact mark survives only a step toward a blind path, so the shorter list is the one to try. */
+static void follow_steps(st_spread *spread, const st_mark *from, const st_steps *steps) {
+    if (spread->kind != ST_SPREAD_BLIND || !from->is_exact ||
+        from->part->children.count >= steps->by_name.count) {
+        follow_all(spread, from, steps->links);
+        return;
+    }
+    for (const st_part *child = from->part->first_child; child; child = child->next_sibling) {
+        const st_link *link = sl_table_get(&steps->by_name, child->step);
+        if (link)
+            follow(spread, from, link);
+    }
+}
+
 void st_spread_run(st_spread *spread) {
-    for (const st_mark *mark = spread->first; mark; mark = mark->next_in_search)
-        for (const st_link *link = mark->node->links; link; link = link->next)
-            follow(spread, mark, link);
+    for (const st_mark *mark = spread->first; mark; mark = mark->next_in_search) {
+        follow_all(spread, mark, mark->node->links);
+        if (mark->node->steps)
+            follow_steps(spread, mark, mark->node->steps);
+    }
 }
 
 void st_spread_end(st_spread *spread) {

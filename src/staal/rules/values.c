@@ -24,7 +24,18 @@ st_node *st_walk_both(st_walk *w, st_node *a, st_node *b) {
 }
 
 st_node *st_walk_step(st_walk *w, st_node *whole, const sl_str *step) {
-    return st_node_from(w->arena, whole, ST_LINK_SAME, ST_NODE_STEP, (st_place){.step = step});
+    if (!whole || (!whole->steps && !(whole->steps = SL_NEW(w->arena, st_steps))))
+        return NULL;
+    void **slot = sl_table_slot(w->arena, &whole->steps->by_name, *step);
+    if (slot && !*slot) {
+        st_node *part = st_node_new(w->arena, ST_NODE_STEP, (st_place){.step = step});
+        st_link *link = part ? SL_NEW(w->arena, st_link) : NULL;
+        if (link) {
+            *link = (st_link){ST_LINK_SAME, part, whole->steps->links};
+            *slot = whole->steps->links = link;
+        }
+    }
+    return slot && *slot ? ((st_link *)*slot)->to : NULL;
 }
 
 st_node *st_walk_condition(st_walk *w, st_node *value, const st_expr *expr) {
