@@ -268,6 +268,15 @@ static inline const char *pass_token(st_token *token, const char *end) {
     return end;
 }
 
+/* Where an editor would show the comment ending, and code following; NULL if nowhere. */
+static const char *find_false_end(sl_str comment) {
+    const char *end = st_end_of(comment), *found = memchr(comment.bytes, '\r', comment.length);
+    for (const char *at = found; at && at < end; at++)
+        if (*at != '\r' && *at != ' ' && *at != '\t')
+            return found;
+    return NULL;
+}
+
 void st_lex(const char *at, const char *end, st_token *out) {
     bool follows_line_break = false;
     for (ptrdiff_t size = 1; size > 0; at += size) {
@@ -276,8 +285,15 @@ void st_lex(const char *at, const char *end, st_token *out) {
             follows_line_break |= byte == '\n';
             size = 1;
         } else if (byte == '/' && byte_at(at + 1, end) == '/') {
-            const char *feed = memchr(at, '\n', (size_t)(end - at));
-            size = (feed ? feed : end) - at;
+            const char *next;
+            sl_str comment = st_lex_line(at, end, &next);
+            const char *false_end = find_false_end(comment);
+            if (false_end) {
+                *out = (st_token){comment, ST_TOKEN_END, follows_line_break};
+                add_flaw(out, ST_FLAW_CARRIAGE_RETURN, false_end);
+                return;
+            }
+            size = (ptrdiff_t)comment.length;
         } else {
             size = size_if(uc_is_property_white_space, at, end);
         }

@@ -82,6 +82,7 @@ typedef enum st_token_kind {
 
 typedef enum st_flaw {
     ST_FLAW_CHARACTER,
+    ST_FLAW_CARRIAGE_RETURN,
     ST_FLAW_LARGE_NUMBER,
     ST_FLAW_UNCLOSED_TEXT,
     ST_FLAW_UNCLOSED_LINES,

@@ -2,19 +2,15 @@
 #include <unictype.h>
 
 #include "staal/codes.h"
+#include "staal/syntax/habit.h"
 #include "staal/syntax/parser.h"
 
 enum {
     EXCERPT_BYTES = 40
 };
 
-/* Spellings from other languages, with spaces between them, and how Staal says the same. */
-typedef struct habit {
-    const char *spellings, *advice;
-} habit;
-
 /* A sign comes before any that it starts with. */
-static const habit foreign_signs[] = {
+static const st_habit foreign_signs[] = {
     {";", "delete it, since a statement needs nothing to end it"},
     {"%", "write `rem(a, b)` for a remainder"},
     {"===", "write `==`"},
@@ -36,7 +32,7 @@ static const habit foreign_signs[] = {
     {0},
 };
 
-static const habit foreign_statements[] = {
+static const st_habit foreign_statements[] = {
     {"while until do", "write `loop { .. }` with a `break` in it, or `repeat N { .. }`"},
     {"elif elsif elseif", "write `else if`"},
     {"var val auto local", "write `let name = value`, and change it with `set`"},
@@ -47,7 +43,7 @@ static const habit foreign_statements[] = {
     {0},
 };
 
-static const habit foreign_declarations[] = {
+static const st_habit foreign_declarations[] = {
     {"def func function fun", "declare a function with `fn`"},
     {"struct class record", "declare a record with `type Name { field: Type }`"},
     {"impl", "declare a method with `fn Type.name(self)`"},
@@ -60,6 +56,9 @@ static const habit foreign_declarations[] = {
 };
 
 static const char *const flaws[] = {
+    [ST_FLAW_CARRIAGE_RETURN] =
+        "a carriage return alone does not end a line, so what follows would be part of this "
+        "comment; save the file with LF or CRLF line ends",
     [ST_FLAW_LARGE_NUMBER] = "this number is too large: the largest Int is 9223372036854775807",
     [ST_FLAW_UNCLOSED_TEXT] = "this text has no closing `\"` on its line; for several lines, use "
                               "`\"\"\"`",
@@ -111,20 +110,12 @@ sl_str st_excerpt(sl_str text) {
 }
 
 /* Reports the first habit that `text` starts with, if that covers at least `least` bytes. */
-static bool report_habit(st_parser *p, const sl_diag_kind *kind, const habit *habits, sl_str text,
-                         size_t least) {
-    for (; habits->spellings; habits++) {
-        for (const char *at = habits->spellings; *at; at += *at == ' ') {
-            sl_str spelling = {at, strcspn(at, " ")};
-            at += spelling.length;
-            if (spelling.length >= least && sl_str_starts_with(text, spelling)) {
-                report(p, kind, (sl_str){text.bytes, spelling.length}, "Staal has no `%.*s`: %s",
-                       SL_STR_ARG(spelling), habits->advice);
-                return true;
-            }
-        }
-    }
-    return false;
+static bool report_habit(st_parser *p, const sl_diag_kind *kind, const st_habit *habits,
+                         sl_str text, size_t least) {
+    const char *advice = st_habit_advice(habits, &text, least);
+    if (advice)
+        report(p, kind, text, "Staal has no `%.*s`: %s", SL_STR_ARG(text), advice);
+    return advice;
 }
 
 static void report_character(st_parser *p) {
@@ -173,7 +164,7 @@ static bool report_suspect(st_parser *p) {
                "a declaration cannot stand inside a function; move it out, or use `let`");
         return true;
     }
-    const habit *habits = p->bracket.length > 0 ? foreign_statements : foreign_declarations;
+    const st_habit *habits = p->bracket.length > 0 ? foreign_statements : foreign_declarations;
     return p->suspect.kind == ST_TOKEN_NAME && report_habit(p, &E901, habits, word, word.length);
 }
 
