@@ -43,6 +43,12 @@ class Reports(StaalcCase):
             ("fn f(a: List<Int, 3>) -> List<Int, 2> { return a }", "2>, but this is List<Int, 3>"),
             ("fn f(total: Int) { totl }", "did you mean `total`?"),
             ("type R { size: Int } fn f(r: R) { r.sise }", "did you mean `size`?"),
+            ("fn f(name: String) { }", "write `Text`"),
+            ("fn f() { None }", "is `none`"),
+            ("fn f(xs: List<Int, 2>) { xs.push(1) }", "append(xs, x)"),
+            ("enum Size { Large } fn f() { Large }", "did you mean `Size.Large`?"),
+            ("type Point { x: Int } fn f() { Point(x: 1) }", "in braces"),
+            ("// one\rfn f() { }\r", "LF or CRLF"),
             ('fn f(c: cap fs.read(only: ["/a//b"])) { }', 'spelt "/a/b"'),
         ]:
             with self.subTest(program):
@@ -62,10 +68,29 @@ class Reports(StaalcCase):
         self.assertEqual(self.codes_of(program), ["E104"])
 
     def test_a_phase_with_errors_is_the_last(self) -> None:
-        later = " fn g() -> Int { }"
-        for program in ["fn f() { } fn f() { }", "type A = A", "const A = 1 / 0"]:
-            with self.subTest(program):
-                self.assertEqual(self.codes_of(program + later), ["E101"])
+        phases = [
+            ("fn a(x: Nope) { } fn b() { nope } fn b() { let none = 1 }", "E102 E100 E101 E101"),
+            ("type A = A", "E101"),
+            ("fn c(x: Int) { c(y: 1) len(x: 1) }", "E101 E101"),
+            ("const C = (1, 2).2", "E104"),
+            ("fn d() -> Int { break loop { propose(Int) break } }", "E105 E103 E005"),
+        ]
+        for first, (_, codes) in enumerate(phases):
+            programs = [program for program, _ in phases[first:]]
+            for order in (programs, programs[::-1]):
+                with self.subTest(order):
+                    self.assertEqual(self.codes_of("\n".join(order)), codes.split())
+
+    def test_a_failed_import_is_reported_once(self) -> None:
+        program = """import m { Hidden, Absent, gone }
+            fn f(a: Hidden) -> Int { gone() Absent.A { x: gone } let m = 1 }
+// file: m.staal
+            type Hidden { }"""
+        self.assertEqual(self.codes_of(program), ["E107", "E100", "E100", "E106"])
+
+    def test_a_carriage_return_hides_nothing_in_a_comment(self) -> None:
+        self.assertEqual(self.codes_of("// one\r \r\nfn f() { }\rfn g() { } // two\r"), [])
+        self.assertEqual(self.codes_of("fn f() {\n// one\rf()\n}"), ["E900"])
 
 
 class Sizes(StaalcCase):
@@ -95,6 +120,16 @@ class Sizes(StaalcCase):
     def test_a_type_that_nests_without_end(self) -> None:
         program = "fn f(v0: Int) {\n" + steps("let v{j} = [v{i}]", CHAIN) + "}"
         self.assertEqual(self.codes_of(program), ["E101"])
+
+    def test_many_paths_in_blind_to(self) -> None:
+        program = (
+            "type Wide {\n"
+            + steps("f{i}: Int", CHAIN + 1)
+            + "} fn f(w: Wide) {\n"
+            + steps("propose(Int, data: [w.f{j}], blind_to: [w.f{i}])", CHAIN)
+            + "propose(Int, data: [w.f7], blind_to: [w.f7]) }"
+        )
+        self.assertEqual(self.codes_of(program), ["E007"])
 
     def test_the_most_copies(self) -> None:
         for count, codes in [(1000, []), (1001, ["E101"])]:

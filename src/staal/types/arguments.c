@@ -14,9 +14,9 @@ bool st_check_positional(st_checker *checker, const st_syn_labelleds *arguments,
     for (uint32_t i = 0; i < arguments->count; i++) {
         st_name label = arguments->items[i].label;
         if (label.text.length > 0)
-            return st_report(checker, &E101, label.span,
-                             "%s takes its arguments by position; remove `%.*s:`", callee,
-                             SL_STR_ARG(label.text));
+            return st_report_in(checker, ST_PHASE_ARGUMENTS, label.span,
+                                "%s takes its arguments by position; remove `%.*s:`", callee,
+                                SL_STR_ARG(label.text));
     }
     return !checker->arena->failed;
 }
@@ -48,13 +48,13 @@ static bool place_named(placing *state, uint32_t operand, st_name label) {
         sl_nearest nearest = {.wanted = label.text};
         for (uint32_t i = 0; i < function->parameters.count && st_wants_suggestions(checker); i++)
             sl_nearest_offer(&nearest, function->parameters.items[i]->name);
-        return st_report(checker, &E101, label.span, "`%.*s` has no parameter `%.*s`%s",
-                         SL_STR_ARG(function->name), SL_STR_ARG(label.text),
-                         st_suggest(checker, &nearest));
+        return st_report_in(checker, ST_PHASE_ARGUMENTS, label.span,
+                            "`%.*s` has no parameter `%.*s`%s", SL_STR_ARG(function->name),
+                            SL_STR_ARG(label.text), st_suggest(checker, &nearest));
     }
     if (state->is_given[parameter->index])
-        return st_report(checker, &E101, label.span, "the argument `%.*s` is given twice",
-                         SL_STR_ARG(label.text));
+        return st_report_in(checker, ST_PHASE_ARGUMENTS, label.span,
+                            "the argument `%.*s` is given twice", SL_STR_ARG(label.text));
     state->positions[operand] = parameter->index;
     return true;
 }
@@ -73,8 +73,8 @@ static bool place_written(placing *state, const st_syn_labelleds *written) {
             if (!place_named(state, i, label))
                 return false;
         } else if (follows_name) {
-            return st_report(state->checker, &E101, span,
-                             "an argument that follows a named one must have a name too");
+            return st_report_in(state->checker, ST_PHASE_ARGUMENTS, span,
+                                "an argument that follows a named one must have a name too");
         } else if (i >= most) {
             bool has_default = most > 0 && function->parameters.items[most - 1]->default_value;
             return st_has_count(state->checker, (st_name){function->name, span}, "",

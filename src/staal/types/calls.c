@@ -19,9 +19,9 @@ static st_expr *call_symbol(st_checker *checker, sl_span span, st_symbol *callee
 
 static bool is_ambiguous(st_checker *checker, st_name name, bool is_built_in) {
     return (is_built_in || st_peek(checker, ST_FUNCTIONS, name.text)) &&
-           !st_report(checker, &E101, name.span,
-                      "`%.*s` is both a variable and a %s here; rename the variable",
-                      SL_STR_ARG(name.text), is_built_in ? "built-in" : "function");
+           !st_report_in(checker, ST_PHASE_NAMES, name.span,
+                         "`%.*s` is both a variable and a %s here; rename the variable",
+                         SL_STR_ARG(name.text), is_built_in ? "built-in" : "function");
 }
 
 st_expr *st_check_call(st_checker *checker, const st_syn_expr *syntax, bool is_tried) {

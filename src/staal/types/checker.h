@@ -3,7 +3,8 @@
  * 2. Running out of memory also gives the error type, or a spare node that nothing reads, so that
  *    checking winds down by itself. The arena's `failed` tells of it at the end.
  * 3. A generic function is never substituted into: its syntax is checked again at a site where its
- *    type parameters name other types. */
+ *    type parameters name other types.
+ * 4. One walk finds the mistakes of all phases. Only the earliest phase's are kept. */
 #ifndef SL_STAAL_TYPES_CHECKER_H
 #define SL_STAAL_TYPES_CHECKER_H
 
@@ -30,6 +31,14 @@ enum {
     ST_HOLDS_PARAMETER = 1 << 8
 };
 
+typedef enum st_phase {
+    ST_PHASE_NAMES,
+    ST_PHASE_ALIASES,
+    ST_PHASE_ARGUMENTS, /* those given by name */
+    ST_PHASE_CONSTANTS, /* and defaults */
+    ST_PHASE_TYPES      /* and the safety rules */
+} st_phase;
+
 typedef enum st_namespace {
     ST_TYPES,
     ST_FUNCTIONS,
@@ -43,6 +52,7 @@ typedef struct st_scope {
     sl_table names[ST_NAMESPACES]; /* to symbols */
     sl_table aliases;              /* to the scopes of its imports */
     st_symbols symbols;            /* all that it declares, methods too, or lists in an import */
+    sl_table lost;                 /* what an import failed to bring, which is not reported again */
 } st_scope;
 
 typedef enum st_symbol_kind {
@@ -141,7 +151,10 @@ struct st_checker {
 
     bool is_surveying;  /* only to learn what an alias or a constant depends on */
     st_symbols awaited; /* what the surveys have found */
-    uint32_t mistakes;  /* counts repeats too */
+
+    st_phase phase;      /* of a mistake found now, unless it belongs to an earlier one */
+    st_phase last_phase; /* the earliest with a mistake */
+    uint32_t mistakes;   /* counts repeats too, and those that are not kept */
     sl_table reported;
 
     st_expr spare_expr;
@@ -162,11 +175,16 @@ static inline const st_type *st_error_type(const st_checker *checker) {
 SL_PRINTF(4, 5)
 bool st_report(st_checker *checker, const sl_diag_kind *kind, sl_span span, const char *format,
                ...);
+/* Likewise for an E101 whose phase comes before that of types. */
+SL_PRINTF(4, 5)
+bool st_report_in(st_checker *checker, st_phase phase, sl_span span, const char *format, ...);
 /* Texts for a message. */
 const char *st_spell(st_checker *checker, const st_type *type);
 const char *st_keep(st_checker *checker, sl_buf *text); /* frees the buffer */
 /* "; did you mean `x`?", or nothing. */
 const char *st_suggest(st_checker *checker, const sl_nearest *nearest);
+/* "; did you mean `owner.name`?" */
+const char *st_suggest_in(st_checker *checker, sl_str owner, sl_str name);
 /* False once there are so many errors that searching for each would cost too much. */
 bool st_wants_suggestions(const st_checker *checker);
 
@@ -259,12 +277,20 @@ st_scope *st_peek_module(const st_checker *checker, sl_str alias);
 st_symbol *st_peek_own(const st_scope *scope, st_namespace space, sl_str name);
 /* Likewise, but a name that is missing or private is reported. */
 st_symbol *st_find(st_checker *checker, st_namespace space, st_qualified name);
+/* Whether an import lists the name in vain, which has been reported. */
+bool st_is_lost(const st_checker *checker, sl_str name);
 bool st_is_visible(st_checker *checker, const st_symbol *symbol, sl_span span);
 void st_offer_names(const st_checker *checker, const st_scope *scope, st_namespace space,
                     sl_nearest *nearest);
 /* NULL if the type has none of that name. */
 st_symbol *st_peek_method(const st_type *type, sl_str name);
 const char *st_suggest_method(st_checker *checker, const st_type *type, sl_str name);
+
+/* ---- advice.c: the end of a message about a bare name that is missing, or NULL ---- */
+
+/* For a value, `space` is that of constants. */
+const char *st_advise(st_checker *checker, st_namespace space, sl_str name);
+const char *st_advise_foreign(st_namespace space, sl_str name);
 
 /* ---- order.c: aliases and constants, each after those it names ---- */
 

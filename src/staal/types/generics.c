@@ -33,9 +33,9 @@ void st_declare_type_parameters(st_checker *checker, st_symbol *function) {
         st_nominal_type(checker, ST_TYPE_PARAMETER, parameter);
         if (st_peek(checker, ST_TYPES, written->name.text)) {
             parameter->type = st_error_type(checker);
-            st_report(checker, &E101, written->name.span,
-                      "`%.*s` is already a type; give the type parameter another name",
-                      SL_STR_ARG(written->name.text));
+            st_report_in(checker, ST_PHASE_NAMES, written->name.span,
+                         "`%.*s` is already a type; give the type parameter another name",
+                         SL_STR_ARG(written->name.text));
         } else {
             st_enter(checker, &function->type_parameter_names, written->name, parameter, "type");
         }

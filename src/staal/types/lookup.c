@@ -21,6 +21,10 @@ st_symbol *st_peek_own(const st_scope *scope, st_namespace space, sl_str name) {
     return symbol && symbol->home == scope ? symbol : NULL;
 }
 
+bool st_is_lost(const st_checker *checker, sl_str name) {
+    return sl_table_get(&checker->site.scope->lost, name);
+}
+
 bool st_is_visible(st_checker *checker, const st_symbol *symbol, sl_span span) {
     return symbol->is_public || symbol->home == checker->site.scope ||
            st_report(checker, &E107, span, "`%.*s` is private to %s; mark it `pub` there",
@@ -60,13 +64,12 @@ static const char *suggest_name(st_checker *checker, const st_scope *scope, st_n
     for (uint32_t i = 0; searches && i < file->imports.count; i++) {
         const st_syn_import *import = &file->imports.items[i];
         const st_symbol *symbol = st_peek_own(import->module->meaning, space, name);
-        if (symbol && symbol->is_public) {
-            sl_buf text = {0};
-            sl_buf_printf(&text, "; did you mean `%.*s.%.*s`?", SL_STR_ARG(import->alias.text),
-                          SL_STR_ARG(name));
-            return st_keep(checker, &text);
-        }
+        if (symbol && symbol->is_public)
+            return st_suggest_in(checker, import->alias.text, name);
     }
+    const char *advice = searches ? st_advise(checker, space, name) : NULL;
+    if (advice)
+        return advice;
     sl_nearest nearest = {.wanted = name};
     st_offer_names(checker, scope, space, &nearest);
     return st_suggest(checker, &nearest);
@@ -87,13 +90,16 @@ st_symbol *st_find(st_checker *checker, st_namespace space, st_qualified name) {
     const st_scope *scope =
         is_bare ? checker->site.scope : st_peek_module(checker, name.module.text);
     if (!scope) {
-        report_no_module(checker, name.module);
+        if (!st_is_lost(checker, name.module.text))
+            report_no_module(checker, name.module);
         return NULL;
     }
     sl_str text = name.name.text;
     st_symbol *symbol = is_bare ? st_peek(checker, space, text) : st_peek_own(scope, space, text);
     if (symbol)
         return is_bare || st_is_visible(checker, symbol, name.name.span) ? symbol : NULL;
+    if (is_bare && st_is_lost(checker, text))
+        return NULL;
     st_report(checker, space == ST_TYPES ? &E102 : &E100, name.name.span,
               "there is no %s `%.*s`%s%.*s%s", nouns[space], SL_STR_ARG(text),
               is_bare ? "" : " in module ", is_bare ? 0 : (int)scope->module->path.length,
@@ -123,5 +129,6 @@ const char *st_suggest_method(st_checker *checker, const st_type *type, sl_str n
     sl_nearest nearest = {.wanted = name};
     if (type->symbol && st_wants_suggestions(checker))
         offer_methods(type->symbol, &nearest);
-    return st_suggest(checker, &nearest);
+    const char *advice = type->symbol ? NULL : st_advise_foreign(ST_FUNCTIONS, name);
+    return advice ? advice : st_suggest(checker, &nearest);
 }

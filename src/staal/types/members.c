@@ -24,6 +24,9 @@ static const char *explain_unknown(st_checker *checker, sl_str name) {
         return "; that is a type";
     if (st_peek_module(checker, name))
         return "; that is a module";
+    const char *advice = st_advise(checker, ST_CONSTANTS, name);
+    if (advice)
+        return advice;
     sl_nearest nearest = {.wanted = name};
     st_offer_variables(checker, &nearest);
     for (st_namespace space = ST_NAMESPACES; space-- > 0;)
@@ -41,7 +44,7 @@ st_expr *st_check_name(st_checker *checker, st_name name) {
         symbol = st_peek(checker, ST_FUNCTIONS, name.text);
     if (!symbol && defaulted && sl_table_get(&defaulted->members, name.text))
         st_is_at_run_time(checker, name.span, "a parameter");
-    else if (!symbol)
+    else if (!symbol && !st_is_lost(checker, name.text))
         st_report(checker, &E100, name.span, "there is no variable or constant `%.*s`%s",
                   SL_STR_ARG(name.text), explain_unknown(checker, name.text));
     return use_symbol(checker, name.span, symbol);
@@ -114,7 +117,8 @@ static void report_no_field(st_checker *checker, const st_type *type, st_name na
         [ST_TYPE_OPTIONAL] = "; take the value out with `match`",
         [ST_TYPE_LIST] = "; use len(...) or [...]",
         [ST_TYPE_MAP] = "; use get(...)",
-        [ST_TYPE_OUTCOME] = "; it has `ok`, `error`, and `failure` after trying a `fails` function",
+        [ST_TYPE_OUTCOME] =
+            "; it has `ok`, `error` and, under `fails`, `failure`, but never the call's result",
         [ST_TYPE_PARAMETER] = "; a type parameter has only the methods of its bounds"};
     if (type->kind == ST_TYPE_RECORD)
         st_find_field(checker, type, NULL, name);

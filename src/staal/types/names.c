@@ -13,9 +13,11 @@ bool st_enter(st_checker *checker, sl_table *table, st_name name, void *meaning,
     void **slot = sl_table_slot(checker->arena, table, name.text);
     if (!slot)
         return false;
+    /* In a body it is part of a pattern, which declares nothing. */
+    st_phase phase = checker->frame ? ST_PHASE_TYPES : ST_PHASE_NAMES;
     if (*slot)
-        return st_report(checker, &E101, name.span, "the %s `%.*s` appears twice", what,
-                         SL_STR_ARG(name.text));
+        return st_report_in(checker, phase, name.span, "the %s `%.*s` appears twice", what,
+                            SL_STR_ARG(name.text));
     *slot = meaning;
     return true;
 }
@@ -23,8 +25,9 @@ bool st_enter(st_checker *checker, sl_table *table, st_name name, void *meaning,
 static void declare_type(st_checker *checker, st_symbol *symbol) {
     st_syn_declaration_kind kind = symbol->declaration->kind;
     if (sl_table_get(&checker->built_in_types, symbol->name.text))
-        st_report(checker, &E101, symbol->name.span,
-                  "`%.*s` is a built-in type; choose another name", SL_STR_ARG(symbol->name.text));
+        st_report_in(checker, ST_PHASE_NAMES, symbol->name.span,
+                     "`%.*s` is a built-in type; choose another name",
+                     SL_STR_ARG(symbol->name.text));
     st_enter(checker, &symbol->home->names[ST_TYPES], symbol->name, symbol, "type");
     if (symbol->kind == ST_SYMBOL_TYPE)
         st_nominal_type(checker, kind == ST_SYN_ENUM ? ST_TYPE_ENUM : ST_TYPE_RECORD, symbol);
@@ -34,8 +37,8 @@ static void declare_function(st_checker *checker, st_symbol *symbol) {
     sl_str name = symbol->name.text;
     if (st_builtin_find(name) != ST_BUILTINS || sl_str_equal(name, SL_STR("parse")) ||
         sl_str_equal(name, SL_STR("some")) || sl_str_equal(name, SL_STR("none")))
-        st_report(checker, &E101, symbol->name.span, "`%.*s` is built in; choose another name",
-                  SL_STR_ARG(name));
+        st_report_in(checker, ST_PHASE_NAMES, symbol->name.span,
+                     "`%.*s` is built in; choose another name", SL_STR_ARG(name));
     st_enter(checker, &symbol->home->names[ST_FUNCTIONS], symbol->name, symbol, "function");
 }
 
@@ -68,10 +71,10 @@ static void attach_method(st_checker *checker, st_symbol *method) {
     st_name name = method->syntax->owner;
     st_symbol *owner = st_peek_own(method->home, ST_TYPES, name.text);
     if (!owner || owner->kind != ST_SYMBOL_TYPE) {
-        st_report(checker, &E101, name.span,
-                  "a method belongs to a record or enum of its own file, and this file declares "
-                  "none named `%.*s`",
-                  SL_STR_ARG(name.text));
+        st_report_in(checker, ST_PHASE_NAMES, name.span,
+                     "a method belongs to a record or enum of its own file, and this file declares "
+                     "none named `%.*s`",
+                     SL_STR_ARG(name.text));
         return;
     }
     method->type = owner->type;
@@ -103,7 +106,12 @@ static void import_name(st_checker *checker, const st_scope *from, st_name name)
             hidden = symbol;
         }
     }
-    if (is_exported || (hidden && !st_is_visible(checker, hidden, name.span)))
+    if (is_exported)
+        return;
+    void **slot = sl_table_slot(checker->arena, &checker->site.scope->lost, name.text);
+    if (slot)
+        *slot = checker;
+    if (hidden && !st_is_visible(checker, hidden, name.span))
         return;
     sl_nearest nearest = {.wanted = name.text};
     for (st_namespace space = 0; space < ST_NAMESPACES; space++)

@@ -9,10 +9,10 @@ bool st_await(st_checker *checker, st_symbol *symbol, sl_span span) {
         (void)SL_PUSH(checker->arena, &checker->awaited, symbol);
         return false;
     }
-    return st_report(checker, &E101, span, "`%.*s` is defined in terms of itself%s",
-                     SL_STR_ARG(symbol->name.text),
-                     symbol->kind == ST_SYMBOL_ALIAS ? "; only a record or an enum can be recursive"
-                                                     : "");
+    bool is_alias = symbol->kind == ST_SYMBOL_ALIAS;
+    return st_report_in(checker, is_alias ? ST_PHASE_ALIASES : ST_PHASE_CONSTANTS, span,
+                        "`%.*s` is defined in terms of itself%s", SL_STR_ARG(symbol->name.text),
+                        is_alias ? "; only a record or an enum can be recursive" : "");
 }
 
 void st_settle_all(st_checker *checker, st_symbol_kind kind,

@@ -28,19 +28,42 @@ static void note_copy(st_checker *checker, sl_diag *diag) {
                  SL_STR_ARG(site->function->name.text), st_keep(checker, &text));
 }
 
-bool st_report(st_checker *checker, const sl_diag_kind *kind, sl_span span, const char *format,
-               ...) {
-    if (checker->is_surveying)
-        return false;
+/* Whether a mistake of this phase is kept. It then ousts those of later phases. */
+static bool admit(st_checker *checker, st_phase phase) {
+    sl_diags *diags = &checker->program->diags;
+    if (phase < checker->last_phase) {
+        checker->last_phase = phase;
+        checker->mistakes = diags->error_count = diags->list.count = 0;
+    }
     checker->mistakes++;
-    if (is_repeat(checker, kind, span))
-        return false;
-    va_list arguments;
-    va_start(arguments, format);
+    return phase == checker->last_phase;
+}
+
+SL_PRINTF(5, 0)
+static void vreport(st_checker *checker, st_phase phase, const sl_diag_kind *kind, sl_span span,
+                    const char *format, va_list arguments) {
+    if (checker->is_surveying || !admit(checker, phase) || is_repeat(checker, kind, span))
+        return;
     sl_diag *diag = sl_diag_vadd(&checker->program->diags, kind, span, format, arguments);
-    va_end(arguments);
     if (checker->site.arguments)
         note_copy(checker, diag);
+}
+
+bool st_report(st_checker *checker, const sl_diag_kind *kind, sl_span span, const char *format,
+               ...) {
+    bool is_of_name = kind == &E100 || kind == &E102 || kind == &E106 || kind == &E107;
+    va_list arguments;
+    va_start(arguments, format);
+    vreport(checker, is_of_name ? ST_PHASE_NAMES : checker->phase, kind, span, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool st_report_in(st_checker *checker, st_phase phase, sl_span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vreport(checker, phase, &E101, span, format, arguments);
+    va_end(arguments);
     return false;
 }
 
@@ -61,6 +84,12 @@ const char *st_suggest(st_checker *checker, const sl_nearest *nearest) {
     sl_buf text = {0};
     if (sl_nearest_is_likely(nearest) && !sl_str_equal(nearest->names[0], nearest->wanted))
         sl_buf_printf(&text, "; did you mean `%.*s`?", SL_STR_ARG(nearest->names[0]));
+    return st_keep(checker, &text);
+}
+
+const char *st_suggest_in(st_checker *checker, sl_str owner, sl_str name) {
+    sl_buf text = {0};
+    sl_buf_printf(&text, "; did you mean `%.*s.%.*s`?", SL_STR_ARG(owner), SL_STR_ARG(name));
     return st_keep(checker, &text);
 }
 

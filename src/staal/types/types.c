@@ -1,14 +1,10 @@
-/* The phases of checking. Each runs only if those before it left the declarations usable. */
+/* The order of checking: what a step needs, those before it have declared. */
 #include "staal/types/types.h"
 
 #include "staal/types/checker.h"
 
 static void expand_alias(st_checker *checker, st_symbol *alias) {
     alias->type = st_resolve(checker, alias->declaration->type);
-}
-
-static bool is_clean_since(const st_checker *checker, uint32_t mistakes) {
-    return checker->mistakes == mistakes && !checker->arena->failed;
 }
 
 /* Checking a body may add copies of generic functions to the end of the list. */
@@ -21,35 +17,28 @@ static void check_bodies(st_checker *checker) {
     }
 }
 
-static bool run_phases(st_checker *checker) {
-    if (!st_make_plain_types(checker))
-        return false;
-    st_define_built_in_types(checker);
-    st_declare_names(checker);
-    if (!is_clean_since(checker, 0))
-        return false;
-    st_declare_providers(checker);
-    uint32_t mistakes = checker->mistakes;
-    st_settle_all(checker, ST_SYMBOL_ALIAS, expand_alias);
-    if (!is_clean_since(checker, mistakes))
-        return false;
-    st_define_records(checker);
-    st_spread_holdings(checker);
-    st_declare_functions(checker);
-    st_declare_libraries(checker);
-    if (checker->arena->failed)
-        return false;
-    mistakes = checker->mistakes;
+static void compute_constants(st_checker *checker) {
+    checker->phase = ST_PHASE_CONSTANTS;
     st_compute_constants(checker);
-    if (!is_clean_since(checker, mistakes))
-        return false;
-    check_bodies(checker);
-    return !checker->arena->failed;
+    checker->phase = ST_PHASE_TYPES;
+}
+
+static void expand_aliases(st_checker *checker) {
+    st_settle_all(checker, ST_SYMBOL_ALIAS, expand_alias);
 }
 
 bool st_check_types(st_program *program) {
-    st_checker checker = {.program = program, .arena = &program->frozen.arena};
-    bool has_core = run_phases(&checker);
+    static void (*const steps[])(st_checker *) = {
+        st_define_built_in_types, st_declare_names,   st_declare_providers, expand_aliases,
+        st_define_records,        st_spread_holdings, st_declare_functions, st_declare_libraries,
+        compute_constants,        check_bodies};
+    st_checker checker = {.program = program,
+                          .arena = &program->frozen.arena,
+                          .phase = ST_PHASE_TYPES,
+                          .last_phase = ST_PHASE_TYPES};
+    bool has_types = st_make_plain_types(&checker);
+    for (size_t i = 0; has_types && i < SL_COUNT(steps) && !checker.arena->failed; i++)
+        steps[i](&checker);
     sl_buf_free(&checker.key);
-    return has_core;
+    return !checker.arena->failed && checker.last_phase == ST_PHASE_TYPES;
 }

@@ -5,8 +5,8 @@
 #include "staal/program.h"
 
 /* The program's modules are loaded and have no errors. Gives true if it built a core that the
- * safety rules can check, which may still have errors; false if a declaration is too wrong for
- * that, or if memory ran out, as the arena then shows. */
+ * safety rules can check, which may still have errors; false if an earlier phase found a
+ * mistake, or if memory ran out, as the arena then shows. */
 bool st_check_types(st_program *program);
 
 #endif

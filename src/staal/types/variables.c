@@ -26,11 +26,12 @@ static void check_name(st_checker *checker, const st_variable *variable) {
         taken = "a constant";
     else if (type && type->declaration->kind == ST_SYN_ENUM)
         taken = "an enum";
-    bool is_module = st_peek_module(checker, name) != NULL;
-    if (taken || is_module)
-        st_report(checker, is_module ? &E106 : &E101, variable->span,
-                  "`%.*s` is %s; give the variable another name", SL_STR_ARG(name),
-                  is_module ? "an imported module" : taken);
+    if (st_peek_module(checker, name))
+        st_report(checker, &E106, variable->span,
+                  "`%.*s` is an imported module; give the variable another name", SL_STR_ARG(name));
+    else if (taken)
+        st_report_in(checker, ST_PHASE_NAMES, variable->span,
+                     "`%.*s` is %s; give the variable another name", SL_STR_ARG(name), taken);
 }
 
 static void bring_into_sight(st_checker *checker, st_variable *variable) {
@@ -41,8 +42,8 @@ static void bring_into_sight(st_checker *checker, st_variable *variable) {
         return;
     st_binding *shadowed = *slot;
     if (variable->kind == ST_VARIABLE_PARAMETER && shadowed && shadowed->frame == checker->frame)
-        st_report(checker, &E101, variable->span, "the %s `%.*s` appears twice",
-                  variable->is_need ? "name" : "parameter", SL_STR_ARG(variable->name));
+        st_report_in(checker, ST_PHASE_NAMES, variable->span, "the %s `%.*s` appears twice",
+                     variable->is_need ? "name" : "parameter", SL_STR_ARG(variable->name));
     *binding = (st_binding){variable, checker->frame, shadowed};
     *slot = binding;
 }
