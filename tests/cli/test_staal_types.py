@@ -81,6 +81,9 @@ class Reports(StaalcCase):
                 with self.subTest(order):
                     self.assertEqual(self.codes_of("\n".join(order)), codes.split())
 
+    def test_an_undefined_variable_hides_no_type_error(self) -> None:
+        self.assertEqual(self.codes_of("fn f() { let a = no let b = 1 + true }"), ["E100", "E101"])
+
     def test_a_failed_import_is_reported_once(self) -> None:
         program = """import m { Hidden, Absent, gone }
             fn f(a: Hidden) -> Int { gone() Absent.A { x: gone } let m = 1 }

@@ -52,9 +52,13 @@ static void vreport(st_checker *checker, st_phase phase, const sl_diag_kind *kin
 bool st_report(st_checker *checker, const sl_diag_kind *kind, sl_span span, const char *format,
                ...) {
     bool is_of_name = kind == &E100 || kind == &E102 || kind == &E106 || kind == &E107;
+    st_phase phase = is_of_name ? ST_PHASE_NAMES : checker->phase;
+    /* A misspelt variable has no type and misleads nothing, so it need hide no other mistake. */
+    if (kind == &E100 && checker->frame)
+        phase = checker->last_phase;
     va_list arguments;
     va_start(arguments, format);
-    vreport(checker, is_of_name ? ST_PHASE_NAMES : checker->phase, kind, span, format, arguments);
+    vreport(checker, phase, kind, span, format, arguments);
     va_end(arguments);
     return false;
 }
