@@ -14,6 +14,12 @@ const sl_currency *sl_currency_find(sl_str code) {
     return NULL;
 }
 
+void sl_fail_currencies(sl_ctx *cx, const char *operation, sl_value a, sl_value b) {
+    char left[SL_MONEY_TEXT_SIZE], right[SL_MONEY_TEXT_SIZE];
+    sl_error_set(&cx->error, SL_FAULT_OPERAND, "%s cannot compare %s and %s: different currencies",
+                 operation, sl_money_text(a, left).bytes, sl_money_text(b, right).bytes);
+}
+
 const char *sl_money_read(sl_str amount, const sl_currency *currency, sl_value *out) {
     static const char malformed[] = "an amount is digits with an optional fraction, such as 12.50";
     const char *point = amount.length ? memchr(amount.bytes, '.', amount.length) : NULL;

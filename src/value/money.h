@@ -33,6 +33,13 @@ static inline const sl_currency *sl_currency_of(sl_value money) {
     return &sl_currencies[money.head >> 8];
 }
 
+void sl_fail_currencies(sl_ctx *cx, const char *operation, sl_value a, sl_value b);
+
+/* Fails, naming the operation, unless both amounts have one currency. Two Integers pass. */
+static inline bool sl_same_currency(sl_ctx *cx, const char *operation, sl_value a, sl_value b) {
+    return SL_LIKELY(a.head == b.head) || (sl_fail_currencies(cx, operation, a, b), false);
+}
+
 /* Reads digits with an optional fraction. Gives what is wrong with them, or NULL. */
 const char *sl_money_read(sl_str amount, const sl_currency *currency, sl_value *out);
 

@@ -44,6 +44,8 @@ static const sl_value *find(sl_value object, const sl_key *key) {
 }
 
 const sl_value *sl_object_find(sl_value object, sl_value key) {
+    if (!is_record(object) && sl_is_short(key))
+        return sl_dict_find_short(object, key);
     return find(object, &(sl_key){key, sl_string_of(&key)});
 }
 

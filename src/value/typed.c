@@ -39,15 +39,18 @@ void sl_fail_full(sl_ctx *cx, const char *what, uint64_t bound) {
                  "the %s is full: its type allows at most %" PRIu64, what, bound);
 }
 
-bool sl_op_map_put(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *key,
-                   const sl_value *value, uint64_t bound) {
+bool sl_map_put_any(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *key,
+                    const sl_value *value, uint64_t bound) {
     sl_value object_key = sl_map_key(*key);
-    /* A view is at least as long as its count, and its length is at hand. */
-    if (sl_length(*a) >= bound && sl_object_count(*a) >= bound && !sl_object_find(*a, object_key)) {
-        sl_fail_full(cx, "map or set", bound);
+    bool is_direct = out == a && sl_tag_of(*a) == SL_TAG_DICT && sl_is_short(object_key);
+    if (!(SL_LIKELY(is_direct) ? sl_dict_put(cx, out, object_key, sl_retain(*value))
+                               : sl_op_put(cx, out, a, &object_key, value)))
         return false;
-    }
-    return sl_op_put(cx, out, a, &object_key, value);
+    /* A view is at least as long as its count, and its length is at hand. */
+    if (sl_length(*out) <= bound || sl_object_count(*out) <= bound)
+        return true;
+    sl_fail_full(cx, "map or set", bound);
+    return false;
 }
 
 bool sl_op_map_remove(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {

@@ -2,16 +2,28 @@
 #ifndef SL_VALUE_TYPED_H
 #define SL_VALUE_TYPED_H
 
+#include "value/dict.h"
 #include "value/map.h"
+#include "value/money.h"
 #include "value/ops.h"
 #include "value/storage.h"
 
 enum {
-    SL_TEXT_MAX = 16 << 20, /* bytes */
-    SL_BUILD_MAX = 32
+    SL_TEXT_MAX = 16 << 20 /* bytes */
 };
 
 #define SL_COLD __attribute__((cold))
+
+/* For a scalar result, whose place holds nothing to release. */
+static inline bool sl_give_scalar(sl_ctx *cx __attribute__((unused)), sl_value *out,
+                                  sl_value value) {
+    *out = value;
+    return true;
+}
+
+static inline bool sl_op_copy(sl_ctx *cx, sl_value *out, const sl_value *a) {
+    return sl_give_scalar(cx, out, sl_tagged(a->head, a->as.bits));
+}
 
 /* ---- Integers. ---- */
 
@@ -42,6 +54,26 @@ static inline bool sl_int_remainder(sl_ctx *cx, int64_t a, int64_t b, int64_t *o
     }
     *out = SL_UNLIKELY(b == -1) ? 0 : a % b;
     return true;
+}
+
+/* A number below 2^32 is divided by multiplying it with the divisor's reciprocal, which is exact
+ * for a divisor from 2 to 2^32. `by` points to such a divisor, and then its reciprocal. */
+static inline uint64_t sl_reciprocal(uint32_t divisor) {
+    return UINT64_MAX / divisor + 1;
+}
+
+static inline int64_t sl_high_product(uint64_t a, uint64_t b) {
+    return (int64_t)(__extension__(unsigned __int128) a * b >> 64);
+}
+
+static inline int64_t sl_int_divide_by(int64_t a, const sl_value by[2]) {
+    return (uint64_t)a <= UINT32_MAX ? sl_high_product(by[1].as.bits, (uint64_t)a)
+                                     : a / by[0].as.integer;
+}
+
+static inline int64_t sl_int_remainder_by(int64_t a, const sl_value by[2]) {
+    return (uint64_t)a <= UINT32_MAX ? sl_high_product(by[1].as.bits * (uint64_t)a, by[0].as.bits)
+                                     : a % by[0].as.integer;
 }
 
 /* ---- Money. ---- */
@@ -89,8 +121,21 @@ static inline bool sl_op_money_order(sl_ctx *cx, sl_value *out, const sl_value *
     return true;
 }
 
+/* Of two Integers, or two amounts. */
+static inline bool sl_op_least(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {
+    int64_t least = b->as.integer < a->as.integer ? b->as.integer : a->as.integer;
+    return sl_same_currency(cx, "min", *a, *b) &&
+           sl_give_scalar(cx, out, sl_tagged(a->head, (uint64_t)least));
+}
+
+static inline bool sl_op_greatest(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {
+    int64_t greatest = b->as.integer > a->as.integer ? b->as.integer : a->as.integer;
+    return sl_same_currency(cx, "max", *a, *b) &&
+           sl_give_scalar(cx, out, sl_tagged(a->head, (uint64_t)greatest));
+}
+
 static inline bool sl_op_minor_units(sl_ctx *cx, sl_value *out, const sl_value *a) {
-    return sl_give(cx, out, sl_integer(a->as.integer));
+    return sl_give_scalar(cx, out, sl_integer(a->as.integer));
 }
 
 /* ---- Texts and lists. ---- */
@@ -110,18 +155,25 @@ static inline bool sl_op_text_join(sl_ctx *cx, sl_value *out, const sl_value *a,
 
 static inline bool sl_op_text_length(sl_ctx *cx, sl_value *out, const sl_value *a) {
     size_t count = sl_string_is_ascii(*a) ? sl_string_of(a).length : sl_string_count(cx, *a);
-    return sl_give(cx, out, sl_integer((int64_t)count));
+    return sl_give_scalar(cx, out, sl_integer((int64_t)count));
 }
 
 static inline bool sl_op_list_length(sl_ctx *cx, sl_value *out, const sl_value *a) {
-    return sl_give(cx, out, sl_integer((int64_t)sl_length(*a)));
+    return sl_give_scalar(cx, out, sl_integer((int64_t)sl_length(*a)));
+}
+
+static inline bool sl_has_index(sl_ctx *cx, const sl_value *list, const sl_value *index) {
+    return SL_LIKELY(index->as.bits < sl_length(*list)) ||
+           (sl_fail_index(cx, index->as.integer, sl_length(*list)), false);
 }
 
 static inline bool sl_op_list_at(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {
-    if (SL_LIKELY(b->as.bits < sl_length(*a)))
-        return sl_op_move(cx, out, &sl_list_items(*a)[b->as.bits]);
-    sl_fail_index(cx, b->as.integer, sl_length(*a));
-    return false;
+    return sl_has_index(cx, a, b) && sl_op_move(cx, out, &sl_list_items(*a)[b->as.bits]);
+}
+
+static inline bool sl_op_list_at_scalar(sl_ctx *cx, sl_value *out, const sl_value *a,
+                                        const sl_value *b) {
+    return sl_has_index(cx, a, b) && sl_op_copy(cx, out, &sl_list_items(*a)[b->as.bits]);
 }
 
 static inline bool sl_op_list_push(sl_ctx *cx, sl_value *out, const sl_value *a,
@@ -140,21 +192,20 @@ static inline bool sl_op_list_push(sl_ctx *cx, sl_value *out, const sl_value *a,
     return true;
 }
 
-/* A list of these parts, which it takes. `set r = R { … }` in a loop needs no allocation, since
- * the old value's storage is reused if nothing else holds it. */
-static inline bool sl_op_build(sl_ctx *cx, sl_value *out, const sl_value *parts, size_t count) {
-    sl_value made;
-    if ((uint16_t)out->head != (SL_TAG_LIST | SL_TAG_COUNTED) || out->as.list->count.refs != 1 ||
-        out->as.list->used != count)
-        return sl_list_take(cx, parts, count, &made) && sl_give(cx, out, made);
-    sl_list *storage = out->as.list;
-    unsigned height = 1;
-    for (size_t i = 0; i < count; i++) {
-        height = sl_height_with(height, parts[i]);
-        sl_assign(cx, &storage->items[i], parts[i]);
+/* Storage for exactly `count` items, all of which the caller writes; NULL on failure. If it may,
+ * this takes that of *old, so `set r = R { … }` in a loop needs no allocation. */
+static inline sl_list *sl_list_to_fill(sl_ctx *cx, sl_value *old, uint32_t count, bool may_reuse) {
+    sl_list *storage = old->as.list;
+    if (may_reuse && (uint16_t)old->head == (SL_TAG_LIST | SL_TAG_COUNTED) &&
+        storage->count.refs == 1 && storage->used == count) {
+        old->head = SL_TAG_UNSET;
+        sl_release_all(cx, storage->items, count);
+        return storage;
     }
-    *out = sl_container(cx, SL_TAG_LIST, height, count, storage);
-    return true;
+    storage = sl_alloc(cx, sl_list_size(count));
+    if (storage)
+        *storage = (sl_list){.count.refs = 1, .used = count, .capacity = count};
+    return storage;
 }
 
 /* An Integer itself, or a built list's first item: an enum's variant, or a function's entry. */
@@ -163,27 +214,45 @@ static inline int64_t sl_first_integer(sl_value value) {
 }
 
 static inline bool sl_op_variant(sl_ctx *cx, sl_value *out, const sl_value *a) {
-    return sl_give(cx, out, sl_integer(sl_first_integer(*a)));
+    return sl_give_scalar(cx, out, sl_integer(sl_first_integer(*a)));
 }
 
 /* ---- Maps and sets. ---- */
 
 static inline bool sl_op_map_length(sl_ctx *cx, sl_value *out, const sl_value *a) {
-    return sl_give(cx, out, sl_integer((int64_t)sl_object_count(*a)));
+    return sl_give_scalar(cx, out, sl_integer((int64_t)sl_object_count(*a)));
+}
+
+static inline const sl_value *sl_map_find(const sl_value *map, const sl_value *key) {
+    sl_value object_key = sl_map_key(*key);
+    return SL_LIKELY(sl_tag_of(*map) == SL_TAG_DICT && sl_is_short(object_key))
+               ? sl_dict_find_short(*map, object_key)
+               : sl_object_find(*map, object_key);
 }
 
 /* Null if absent. */
 static inline bool sl_op_map_get(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {
-    const sl_value *found = sl_object_find(*a, sl_map_key(*b));
+    const sl_value *found = sl_map_find(a, b);
     return sl_give(cx, out, found ? sl_retain(*found) : sl_null());
 }
 
 static inline bool sl_op_map_has(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b) {
-    return sl_give(cx, out, sl_boolean(sl_object_find(*a, sl_map_key(*b)) != NULL));
+    return sl_give_scalar(cx, out, sl_boolean(sl_map_find(a, b) != NULL));
 }
 
-bool sl_op_map_put(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *key,
-                   const sl_value *value, uint64_t bound);
+bool sl_map_put_any(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *key,
+                    const sl_value *value, uint64_t bound);
+
+static inline bool sl_op_map_put(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *key,
+                                 const sl_value *value, uint64_t bound) {
+    sl_value object_key = sl_map_key(*key);
+    sl_value *place = out == a && sl_tag_of(*a) == SL_TAG_DICT && sl_is_short(object_key) &&
+                              sl_height(*value) < sl_height(*a)
+                          ? sl_dict_last_place(*a, object_key)
+                          : NULL;
+    return place ? sl_op_move(cx, place, value) : sl_map_put_any(cx, out, a, key, value, bound);
+}
+
 bool sl_op_map_remove(sl_ctx *cx, sl_value *out, const sl_value *a, const sl_value *b);
 
 #endif

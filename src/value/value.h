@@ -208,9 +208,14 @@ static inline bool sl_string_is_ascii(sl_value string) {
     return string.head & SL_FLAG_ASCII;
 }
 
+/* Word for word, which is equality for scalars and short strings. */
+static inline bool sl_is_same(sl_value a, sl_value b) {
+    return a.head == b.head && a.as.bits == b.as.bits;
+}
+
 static inline bool sl_string_equal(sl_value a, sl_value b) {
     if (sl_is_short(a) || sl_is_short(b))
-        return a.head == b.head && a.as.bits == b.as.bits;
+        return sl_is_same(a, b);
     return sl_str_equal(sl_string_of(&a), sl_string_of(&b));
 }
 

@@ -19,6 +19,18 @@ static const struct {
 #undef SL_OPCODE
 };
 
+/* For each instruction that has one, the form that reads only registers. */
+static const uint16_t register_forms[SL_COUNT(roles)] = {
+#define SL_OPCODE(name, a, b, c)
+#define SL_UNARY(name, operation) [SL_OP_##name] = SL_OP_##name##_OF_REGISTERS,
+#define SL_BINARY SL_UNARY
+#define SL_TEST(name, test)
+#define SL_INTEGER(name, operation)
+#define SL_RELATION(name, relation)
+#include "vm/opcodes.def"
+#undef SL_OPCODE
+};
+
 void sl_code_free(sl_code *code) {
     if (code)
         sl_ctx_destroy(&code->frozen);
@@ -42,6 +54,10 @@ uint32_t sl_emit(sl_builder *builder, sl_instruction instruction) {
 
 sl_instruction *sl_emitted(sl_builder *builder, uint32_t number) {
     return builder->scratch.failed ? &builder->spare : &builder->instructions.items[number];
+}
+
+void sl_retract(sl_builder *builder) {
+    builder->info.count = --builder->instructions.count;
 }
 
 sl_label sl_label_new(sl_builder *builder) {
@@ -113,6 +129,16 @@ static bool compact(sl_builder *builder) {
     return true;
 }
 
+static void choose_register_forms(sl_builder *builder) {
+    for (uint32_t i = 0; i < builder->instructions.count; i++) {
+        sl_instruction *instruction = &builder->instructions.items[i];
+        uint32_t operands =
+            instruction->b | (roles[instruction->op].c == VALUE ? instruction->c : 0);
+        if (register_forms[instruction->op] && !(operands & SL_OPERAND_CONSTANT))
+            instruction->op = register_forms[instruction->op];
+    }
+}
+
 static void resolve_labels(sl_builder *builder) {
     const uint32_t *labels = builder->labels.items;
     for (uint32_t i = 0; i < builder->instructions.count; i++) {
@@ -135,6 +161,7 @@ bool sl_builder_finish(sl_error *error, sl_builder *builder, sl_code **out) {
     bool ok = !builder->failed && !builder->scratch.failed && !code->frozen.arena.failed &&
               compact(builder);
     if (ok) {
+        choose_register_forms(builder);
         resolve_labels(builder);
         code->instructions = KEEP(builder, builder->instructions, builder->instructions.count);
         code->info = KEEP(builder, builder->info, builder->instructions.count);

@@ -30,6 +30,8 @@ bool sl_builder_finish(sl_error *error, sl_builder *builder, sl_code **out);
 /* Gives the instruction's number, by which it can be changed later. */
 uint32_t sl_emit(sl_builder *builder, sl_instruction instruction);
 sl_instruction *sl_emitted(sl_builder *builder, uint32_t number);
+/* Takes back the last one. */
+void sl_retract(sl_builder *builder);
 
 sl_label sl_label_new(sl_builder *builder);
 void sl_label_here(sl_builder *builder, sl_label label);

@@ -12,6 +12,12 @@ typedef enum sl_opcode {
 #undef SL_OPCODE
 } sl_opcode;
 
+/* How far the other forms of an instruction on Integers lie after it. */
+enum {
+    SL_FORM_IMMEDIATE = 1,
+    SL_FORM_OF_IMMEDIATE = 2
+};
+
 /* A byte offset into the frame or, with SL_OPERAND_CONSTANT added, into the constants. */
 typedef uint32_t sl_operand;
 

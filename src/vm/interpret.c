@@ -36,16 +36,36 @@
     } while (0)
 
 #define INTEGER(offset) (REGISTER(offset)->as.integer)
-#define PAY_AND_JUMP()                                                                             \
-    do {                                                                                           \
-        task->fuel -= (int16_t)at->x;                                                              \
-        JUMP_TO(instructions + at->a);                                                             \
-    } while (0)
 /* Comes before an instruction changes anything, since it may be run again. */
 #define PAY_AND_CHECK()                                                                            \
     do {                                                                                           \
         if (SL_UNLIKELY((task->fuel -= (int16_t)at->x) < 0))                                       \
             goto refuel;                                                                           \
+    } while (0)
+#define PAY_AND_JUMP()                                                                             \
+    do {                                                                                           \
+        PAY_AND_CHECK();                                                                           \
+        JUMP_TO(instructions + at->a);                                                             \
+    } while (0)
+#define EACH(give)                                                                                 \
+    do {                                                                                           \
+        const sl_value *list = REGISTER(at->b + SL_LOOP_LIST);                                     \
+        uint64_t *visited = &REGISTER(at->b + SL_LOOP_VISITED)->as.bits;                           \
+        if (*visited == sl_length(*list))                                                          \
+            STEP();                                                                                \
+        PAY_AND_CHECK();                                                                           \
+        give(cx, REGISTER(at->c), &sl_list_items(*list)[(*visited)++]);                            \
+        JUMP_TO(instructions + at->a);                                                             \
+    } while (0)
+#define RELEASE_LISTED()                                                                           \
+    for (uint32_t i = 0; i < at->c; i++)                                                           \
+    sl_assign(cx, REGISTER(pool[at->b + i]), (sl_value){0})
+#define LEAVE()                                                                                    \
+    do {                                                                                           \
+        task->fuel -= (int16_t)at->x;                                                              \
+        at = REGISTER(0)->as.pointer;                                                              \
+        task->registers = registers -= at->b;                                                      \
+        task->depth--;                                                                             \
     } while (0)
 #define ENTER(entry)                                                                               \
     do {                                                                                           \
@@ -114,9 +134,14 @@ raise:
 #define SL_OPCODE(name, a, b, c)
 #define SL_UNARY(name, operation)                                                                  \
     op_##name : REQUIRE(operation(cx, REGISTER(at->a), VALUE(at->b)));                             \
+    STEP();                                                                                        \
+    op_##name##_OF_REGISTERS : REQUIRE(operation(cx, REGISTER(at->a), REGISTER(at->b)));           \
     STEP();
 #define SL_BINARY(name, operation)                                                                 \
     op_##name : REQUIRE(operation(cx, REGISTER(at->a), VALUE(at->b), VALUE(at->c)));               \
+    STEP();                                                                                        \
+    op_##name##_OF_REGISTERS                                                                       \
+        : REQUIRE(operation(cx, REGISTER(at->a), REGISTER(at->b), REGISTER(at->c)));               \
     STEP();
 #define SL_TEST(name, test)                                                                        \
     op_##name : {                                                                                  \
@@ -132,16 +157,17 @@ raise:
             JUMP_TO(instructions + at->a);                                                         \
         STEP();                                                                                    \
     }
-#define SL_INTEGER_FORM(label, operation, right)                                                   \
+#define SL_INTEGER_FORM(label, operation, left, right)                                             \
     label : {                                                                                      \
         int64_t result;                                                                            \
-        REQUIRE(operation(cx, INTEGER(at->b), right, &result));                                    \
+        REQUIRE(operation(cx, left, right, &result));                                              \
         *REGISTER(at->a) = sl_integer(result);                                                     \
         STEP();                                                                                    \
     }
 #define SL_INTEGER(name, operation)                                                                \
-    SL_INTEGER_FORM(op_##name, operation, INTEGER(at->c))                                          \
-    SL_INTEGER_FORM(op_##name##_IMMEDIATE, operation, (int32_t)at->c)
+    SL_INTEGER_FORM(op_##name, operation, INTEGER(at->b), INTEGER(at->c))                          \
+    SL_INTEGER_FORM(op_##name##_IMMEDIATE, operation, INTEGER(at->b), (int32_t)at->c)              \
+    SL_INTEGER_FORM(op_##name##_OF_IMMEDIATE, operation, (int32_t)at->b, INTEGER(at->c))
 #define SL_RELATION(name, relation)                                                                \
     op_##name : if (INTEGER(at->b) relation INTEGER(at->c)) PAY_AND_JUMP();                        \
     STEP();                                                                                        \
@@ -365,6 +391,14 @@ op_RECEIVE:
 
     /* ---- Typed code. ---- */
 
+op_DIVIDE_BY:
+    *REGISTER(at->a) = sl_integer(sl_int_divide_by(INTEGER(at->b), DATA(at->c)));
+    STEP();
+
+op_REMAINDER_BY:
+    *REGISTER(at->a) = sl_integer(sl_int_remainder_by(INTEGER(at->b), DATA(at->c)));
+    STEP();
+
 op_MAP_PUT:
     REQUIRE(sl_op_map_put(cx, REGISTER(at->a), VALUE(at->b), VALUE(pool[at->c]),
                           VALUE(pool[at->c + 1]), DATA(pool[at->c + 2])->as.bits));
@@ -375,27 +409,32 @@ op_LIST_PUSH:
                             DATA(pool[at->c + 1])->as.bits));
     STEP();
 
-op_COPY:
-    *REGISTER(at->a) = sl_tagged(VALUE(at->b)->head, VALUE(at->b)->as.bits);
-    STEP();
-
 op_PART:
     sl_assign(cx, REGISTER(at->a), sl_retain(REGISTER(at->b)->as.list->items[at->c]));
     STEP();
 
-op_PART_SCALAR : {
-    const sl_value *part = &REGISTER(at->b)->as.list->items[at->c];
-    *REGISTER(at->a) = sl_tagged(part->head, part->as.bits);
+op_PART_SCALAR:
+    sl_op_copy(cx, REGISTER(at->a), &REGISTER(at->b)->as.list->items[at->c]);
+    STEP();
+
+op_BUILD : {
+    const sl_operand *parts = pool + at->b;
+    uint32_t count = at->c;
+    sl_list *storage = sl_list_to_fill(cx, REGISTER(at->a), count, at->x);
+    REQUIRE(storage);
+    unsigned height = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        sl_value part = sl_retain(*VALUE(parts[i]));
+        storage->items[i] = part;
+        height = sl_height_with(height, part);
+    }
+    sl_assign(cx, REGISTER(at->a), sl_container(cx, SL_TAG_LIST, height, count, storage));
     STEP();
 }
 
-op_BUILD : {
-    sl_value parts[SL_BUILD_MAX];
-    for (size_t i = 0; i < at->c; i++)
-        parts[i] = sl_retain(*VALUE(pool[at->b + i]));
-    REQUIRE(sl_op_build(cx, REGISTER(at->a), parts, at->c));
+op_RELEASE:
+    RELEASE_LISTED();
     STEP();
-}
 
 op_BUILTIN : {
     sl_value arguments[SL_BUILTIN_MAX_ARGUMENTS], result;
@@ -420,6 +459,11 @@ op_ROUTINE:
         JUMP_OR_PAUSE(at + 1);
     }
 
+op_SWITCH:
+    at += 1 + sl_first_integer(*REGISTER(at->a));
+    PAY_AND_JUMP();
+
+op_CASE:
 op_GO:
     PAY_AND_JUMP();
 
@@ -433,13 +477,19 @@ op_IF_NOT_NULL:
         PAY_AND_JUMP();
     STEP();
 
+op_IF_SAME:
+    if (sl_is_same(*REGISTER(at->b), *DATA(at->c)))
+        PAY_AND_JUMP();
+    STEP();
+
+op_IF_NOT_SAME:
+    if (!sl_is_same(*REGISTER(at->b), *DATA(at->c)))
+        PAY_AND_JUMP();
+    STEP();
+
 op_PAY:
     PAY_AND_CHECK();
     JUMP_OR_PAUSE(at + 1);
-
-op_LOOP:
-    PAY_AND_CHECK();
-    JUMP_TO(instructions + at->a);
 
 op_REPEAT:
     if (INTEGER(at->b) == 0)
@@ -448,15 +498,11 @@ op_REPEAT:
     REGISTER(at->b)->as.bits--;
     JUMP_TO(instructions + at->a);
 
-op_EACH : {
-    sl_value list = *REGISTER(at->b + SL_LOOP_LIST);
-    uint64_t *visited = &REGISTER(at->b + SL_LOOP_VISITED)->as.bits;
-    if (*visited == sl_length(list))
-        STEP();
-    PAY_AND_CHECK();
-    sl_assign(cx, REGISTER(at->c), sl_retain(sl_list_items(list)[(*visited)++]));
-    JUMP_TO(instructions + at->a);
-}
+op_EACH:
+    EACH(sl_op_move);
+
+op_EACH_SCALAR:
+    EACH(sl_op_copy);
 
 op_ENTER:
     ENTER(instructions + at->c);
@@ -466,15 +512,23 @@ op_APPLY:
 
 op_RETURN : {
     sl_value result = sl_retain(*VALUE(at->a));
-    task->fuel -= (int16_t)at->x;
-    for (uint32_t i = 0; i < at->c; i++)
-        sl_assign(cx, REGISTER(pool[at->b + i]), (sl_value){0});
-    at = REGISTER(0)->as.pointer;
-    task->registers = registers -= at->b;
-    task->depth--;
+    RELEASE_LISTED();
+    LEAVE();
     sl_assign(cx, REGISTER(at->a), result);
     STEP();
 }
+
+op_RETURN_SCALAR : {
+    const sl_value *result = REGISTER(at->a);
+    LEAVE();
+    sl_op_copy(cx, REGISTER(at->a), result);
+    STEP();
+}
+
+op_NEST:
+    PAY_AND_CHECK();
+    REQUIRE(SL_LIKELY(task->depth + at->a <= machine->max_depth) || sl_fail_depth(machine));
+    STEP();
 
 op_FUNCTION:
     machine->at = at;

@@ -36,12 +36,14 @@ bool sl_task_refuel(sl_machine *machine, sl_task *task, int64_t statements) {
     return true;
 }
 
+bool sl_fail_depth(sl_machine *machine) {
+    return sl_fail(&machine->cx, SL_FAULT_DEPTH_LIMIT,
+                   "calls are nested more than max_depth (%" PRId64 ") deep", machine->max_depth);
+}
+
 bool sl_task_deepen(sl_machine *machine, sl_task *task) {
-    if (task->depth >= machine->max_depth)
-        return sl_fail(&machine->cx, SL_FAULT_DEPTH_LIMIT,
-                       "calls are nested more than max_depth (%" PRId64 ") deep",
-                       machine->max_depth);
-    return sl_task_grow_stack(machine, task);
+    return task->depth < machine->max_depth ? sl_task_grow_stack(machine, task)
+                                            : sl_fail_depth(machine);
 }
 
 bool sl_pay_for_failure(sl_machine *machine, sl_task *task, sl_value *failure) {

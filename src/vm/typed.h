@@ -12,6 +12,8 @@ enum {
 /* For a task whose fuel ran out on paying `statements`, which it gets back, to pay again. */
 bool sl_task_refuel(sl_machine *machine, sl_task *task, int64_t statements);
 
+bool sl_fail_depth(sl_machine *machine);
+
 /* For a call that is too deep, or finds the stack too small. */
 bool sl_task_deepen(sl_machine *machine, sl_task *task);
 

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "value/json.h"
-#include "value/ops.h"
+#include "value/typed.h"
 
 enum {
     VERSIONS = 6,
@@ -70,6 +70,7 @@ static void assert_object_is(fixture *f, sl_value object, const int *model) {
         sl_release(&f->cx, key);
     }
     assert_int_equal(entries.count, seen);
+    assert_int_equal(sl_object_count(object), seen);
     sl_entries_close(&f->cx, &entries);
 }
 
@@ -83,18 +84,42 @@ static void every_version_of_a_dictionary_keeps_its_entries(void **state) {
         size_t from, to, number = below(f, below(f, 2) ? 3 : 1 + round / 8 % KEYS);
         pick_versions(f, &from, &to);
         sl_value key = numbered_key(f, number), value = sl_integer(round), grown = {0};
-        assert_true(
-            sl_op_put(&f->cx, below(f, 4) ? &grown : &versions[to], &versions[from], &key, &value));
+        sl_value *out = below(f, 4) ? &grown : &versions[to];
+        /* Stretches in which the keys grow take turns with those that remove nearly all. */
+        bool removes = below(f, 20) < (round / 1000 % 3 == 2 ? 19U : 3U);
+        assert_true(removes ? sl_op_map_remove(&f->cx, out, &versions[from], &key)
+                            : sl_op_put(&f->cx, out, &versions[from], &key, &value));
         if (grown.head)
             sl_assign(&f->cx, &versions[to], grown);
         memmove(models[to], models[from], sizeof models[0]);
-        models[to][number] = round;
+        models[to][number] = removes ? 0 : round;
         sl_release(&f->cx, key);
         for (size_t i = 0; round % 100 == 0 && i < VERSIONS; i++)
             assert_object_is(f, versions[i], models[i]);
     }
     for (size_t i = 0; i < VERSIONS; i++)
         sl_release(&f->cx, versions[i]);
+}
+
+static void a_dictionary_that_is_emptied_leaves_its_old_views_whole(void **state) {
+    fixture *f = *state;
+    static int models[VERSIONS][KEYS], model[KEYS];
+    sl_value versions[VERSIONS] = {{0}}, object = sl_empty_object();
+    for (size_t round = 0; round < 2 * KEYS; round++) {
+        size_t number = round % KEYS, version = round * VERSIONS / (2 * KEYS);
+        sl_value key = numbered_key(f, number);
+        assert_true(round < KEYS ? sl_object_put(&f->cx, &object, key, sl_integer(1))
+                                 : sl_object_remove(&f->cx, &object, key));
+        model[number] = round < KEYS;
+        sl_assign(&f->cx, &versions[version], sl_retain(object));
+        memcpy(models[version], model, sizeof model);
+        sl_release(&f->cx, key);
+    }
+    sl_release(&f->cx, object);
+    for (size_t i = 0; i < VERSIONS; i++) {
+        assert_object_is(f, versions[i], models[i]);
+        sl_release(&f->cx, versions[i]);
+    }
 }
 
 static void every_version_of_a_list_or_string_keeps_its_items(void **state) {
@@ -211,6 +236,7 @@ static void a_copy_outlives_its_source(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_version_of_a_dictionary_keeps_its_entries),
+        TEST(a_dictionary_that_is_emptied_leaves_its_old_views_whole),
         TEST(every_version_of_a_list_or_string_keeps_its_items),
         TEST(a_container_added_to_itself_is_still_freed),
         TEST(a_million_levels_compare_and_free_without_the_stack),

@@ -33,10 +33,3 @@ bool st_text_fits(sl_ctx *cx, const char *builtin, size_t length) {
                    "%s would give at least %zu bytes, and a Text holds at most %d (16 MiB)",
                    builtin, length, ST_TEXT_MAX);
 }
-
-bool st_same_currency(sl_ctx *cx, const char *builtin, sl_value a, sl_value b) {
-    char left[SL_MONEY_TEXT_SIZE], right[SL_MONEY_TEXT_SIZE];
-    return SL_LIKELY(sl_currency_of(a) == sl_currency_of(b)) ||
-           sl_fail(cx, SL_FAULT_OPERAND, "%s cannot compare %s and %s: different currencies",
-                   builtin, sl_money_text(a, left).bytes, sl_money_text(b, right).bytes);
-}

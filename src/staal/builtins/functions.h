@@ -10,8 +10,8 @@
 /* clang-format off */
 #define ST_CODED_BUILTINS(X)                                                                       \
     X(CONTAINS) X(STARTS_WITH) X(ENDS_WITH) X(INDEX_OF) X(SLICE) X(UPPER) X(LOWER) X(TRIM)         \
-    X(REPLACE) X(SPLIT) X(JOIN) X(TO_TEXT) X(TO_INT) X(JSON) X(URL_SEGMENT) X(FORM) X(ABS) X(MIN)  \
-    X(MAX) X(CURRENCY) X(REVERSE) X(SORT) X(SUM) X(KEYS) X(VALUES) X(ENTRIES) X(ITEMS) X(TO_SET)   \
+    X(REPLACE) X(SPLIT) X(JOIN) X(TO_TEXT) X(TO_INT) X(JSON) X(URL_SEGMENT) X(FORM) X(ABS)         \
+    X(CURRENCY) X(REVERSE) X(SORT) X(SUM) X(KEYS) X(VALUES) X(ENTRIES) X(ITEMS) X(TO_SET)          \
     X(SHA256) X(BASE64_ENCODE) X(HEX_ENCODE) X(BASE64_DECODE) X(HEX_DECODE) X(FORMAT_TIME)         \
     X(PARSE_TIME) X(MAKE_TIME) X(DATE_PARTS) X(TIME_PARTS) X(WEEKDAY) X(HEADER) X(FILL_SECRET)
 /* clang-format on */
@@ -44,9 +44,6 @@ bool st_read_int(sl_str text, int64_t *out);
 
 /* Writes every byte outside A-Za-z0-9-._~ as %XX, and gives the length. `to` may be NULL. */
 size_t st_percent_encode(char *to, sl_str text);
-
-/* Fails, naming the built-in, unless both amounts have one currency. */
-bool st_same_currency(sl_ctx *cx, const char *builtin, sl_value a, sl_value b);
 
 /* A List of a map's keys or a set's items, which have this type, in ascending order. */
 bool st_sorted_keys(sl_ctx *cx, const st_type *key, sl_value map, sl_value *out);

@@ -48,20 +48,6 @@ ST_DEFINE(ABS) {
     return st_give(sl_integer(number < 0 ? -number : number), out);
 }
 
-static bool are_ordered(sl_ctx *cx, const char *builtin, const sl_value *pair) {
-    return sl_is_integer(pair[0]) || st_same_currency(cx, builtin, pair[0], pair[1]);
-}
-
-ST_DEFINE(MIN) {
-    return are_ordered(cx, "min", arguments) &&
-           st_give(arguments[arguments[1].as.integer < arguments[0].as.integer], out);
-}
-
-ST_DEFINE(MAX) {
-    return are_ordered(cx, "max", arguments) &&
-           st_give(arguments[arguments[1].as.integer > arguments[0].as.integer], out);
-}
-
 ST_DEFINE(CURRENCY) {
     const sl_currency *currency = sl_currency_of(arguments[0]);
     return st_give(sl_short((sl_str){currency->code, sizeof currency->code - 1}), out);

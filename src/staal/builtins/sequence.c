@@ -80,7 +80,7 @@ static bool sort_money(sl_ctx *cx, sl_value list, sl_value *out) {
     sl_value keys = {0};
     bool ok = sl_list_new(cx, sl_length(list), &keys);
     for (size_t i = 0; ok && i < sl_length(list); i++)
-        ok = st_same_currency(cx, "sort", items[0], items[i]) &&
+        ok = sl_same_currency(cx, "sort", items[0], items[i]) &&
              sl_list_push(cx, &keys, sl_integer(items[i].as.integer));
     ok = ok && sl_sort(cx, list, sl_list_items(keys), false, out);
     sl_release(cx, keys);

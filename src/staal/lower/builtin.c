@@ -62,6 +62,21 @@ static void combine(st_lowering *l, const st_expr *expr, st_each *each, sl_opera
     }
 }
 
+/* Calls the function that `callee` names or writes out, whose captures come before `arguments`. */
+static void apply_in_place(st_lowering *l, const st_expr *callee, const sl_operand *arguments,
+                           sl_operand result) {
+    const st_function *function = callee->as.function;
+    uint32_t captures = callee->operands.count;
+    st_inlining call;
+    if (!st_inline_open(l, &call, function))
+        return;
+    for (uint32_t i = 0; i < function->parameters.count; i++)
+        st_inline_pass(l, &call, i,
+                       i < captures ? st_operand(l, callee->operands.items[i])
+                                    : arguments[i - captures]);
+    st_inline_close(l, &call, result);
+}
+
 static void higher_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
     st_builtin builtin = expr->as.builtin;
     st_expr *const *arguments = expr->operands.items;
@@ -80,17 +95,22 @@ static void higher_into(st_lowering *l, const st_expr *expr, sl_operand destinat
         ST_EMIT(l, LIST_FOR, .a = gathered, .b = cursor + SL_LOOP_LIST);
     else
         st_move(l, expr->type, gathered, sl_constant(&l->builder, start));
-    sl_operand function = st_register(l, callee);
+    bool is_inlined = callee->kind == ST_EXPR_FUNCTION && st_may_inline(callee->as.function);
+    sl_operand function = is_inlined ? 0 : st_register(l, callee);
     sl_operand result = is_fold || is_test ? gathered : st_reserve_for(l, callee->type->item);
 
     st_each each;
     l->builder.span = expr->span;
     st_each_begin(l, &each, cursor, item);
-    /* The accumulator moves, so that the function can change it in place. */
-    if (is_fold)
-        ST_EMIT(l, TAKE, .a = st_argument_place(l, 0), .b = gathered);
-    st_move(l, item, st_argument_place(l, is_fold), each.element);
-    st_emit_paying(l, (sl_instruction){.op = SL_OP_APPLY, .a = result, .c = function});
+    if (is_inlined) {
+        apply_in_place(l, callee, (sl_operand[]){gathered, each.element} + !is_fold, result);
+    } else {
+        /* The accumulator moves, so that the function can change it in place. */
+        if (is_fold)
+            ST_EMIT(l, TAKE, .a = st_argument_place(l, 0), .b = gathered);
+        st_move(l, item, st_argument_place(l, is_fold), each.element);
+        st_emit_paying(l, (sl_instruction){.op = SL_OP_APPLY, .a = result, .c = function});
+    }
     combine(l, expr, &each, gathered, result);
     st_each_end(l, &each);
     ST_EMIT(l, TAKE, .a = destination, .b = gathered);
@@ -123,6 +143,10 @@ static sl_opcode instruction_for(st_builtin builtin, const st_type *first) {
         return SL_OP_ADD;
     case ST_BUILTIN_MINOR_UNITS:
         return SL_OP_MINOR_UNITS;
+    case ST_BUILTIN_MIN:
+        return SL_OP_LEAST;
+    case ST_BUILTIN_MAX:
+        return SL_OP_GREATEST;
     default:
         return 0;
     }

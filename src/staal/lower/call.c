@@ -31,6 +31,10 @@ static void pass_arguments(st_lowering *l, st_expr *const *arguments, const uint
 
 void st_call_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
     uint32_t is_value = expr->kind == ST_EXPR_APPLY;
+    if (!is_value && st_may_inline(expr->as.function)) {
+        st_inline_into(l, expr, destination);
+        return;
+    }
     st_expr *const *operands = expr->operands.items;
     uint32_t callee = is_value ? st_register(l, operands[0]) : st_entry_of(l, expr->as.function);
     pass_arguments(l, is_value ? operands + 1 : operands, expr->positions,

@@ -1,6 +1,5 @@
 /* expr.c: variables, values and containers, and the way to every other expression. */
 #include "staal/lower/lowering.h"
-#include "value/typed.h"
 
 sl_operand st_integer(st_lowering *l, int64_t integer) {
     return sl_constant(&l->builder, sl_integer(integer));
@@ -20,7 +19,10 @@ void st_part(st_lowering *l, const st_type *type, sl_operand destination, sl_ope
 
 void st_emit_build(st_lowering *l, sl_operand destination, const sl_operand *parts,
                    uint32_t count) {
-    sl_emit(&l->builder, (sl_instruction){count <= SL_BUILD_MAX ? SL_OP_BUILD : SL_OP_LIST, 0,
+    bool may_reuse = true;
+    for (uint32_t i = 0; i < count; i++)
+        may_reuse &= parts[i] != destination;
+    sl_emit(&l->builder, (sl_instruction){count > 0 ? SL_OP_BUILD : SL_OP_LIST, may_reuse,
                                           destination, sl_pool(&l->builder, parts, count), count});
 }
 
@@ -53,9 +55,12 @@ static void field_into(st_lowering *l, const st_expr *expr, sl_operand destinati
 }
 
 static void index_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
-    const sl_operand *operands = st_lower_operands(l, expr, 0);
-    if (operands)
-        ST_EMIT(l, LIST_AT, .a = destination, .b = operands[0], .c = operands[1]);
+    sl_operand list = st_operand(l, expr->operands.items[0]);
+    sl_operand index = st_operand(l, expr->operands.items[1]);
+    l->builder.span = expr->span;
+    sl_emit(&l->builder,
+            (sl_instruction){st_is_scalar(expr->type) ? SL_OP_LIST_AT_SCALAR : SL_OP_LIST_AT, 0,
+                             destination, list, index});
 }
 
 static void some_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
@@ -75,7 +80,12 @@ static void routine_into(st_lowering *l, const st_expr *expr, sl_operand destina
 }
 
 static void at_hand_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
-    st_move(l, expr->type, destination, st_operand(l, expr));
+    sl_operand value = st_operand(l, expr);
+    if (expr->kind == ST_EXPR_VARIABLE && expr->as.variable == l->frame.dying &&
+        value != destination)
+        ST_EMIT(l, TAKE, .a = destination, .b = value);
+    else
+        st_move(l, expr->type, destination, value);
 }
 
 void st_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
@@ -106,8 +116,17 @@ void st_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
     l->frame.in_use = mark;
 }
 
+const sl_value *st_known(const st_lowering *l, const st_expr *expr) {
+    if (expr->kind != ST_EXPR_VARIABLE)
+        return expr->kind == ST_EXPR_VALUE ? &expr->as.value : NULL;
+    sl_operand place = l->frame.variables[expr->as.variable->index];
+    return (place & SL_OPERAND_CONSTANT) && !l->builder.scratch.failed
+               ? &l->builder.constants.items[place / SL_REGISTER_SIZE]
+               : NULL;
+}
+
 sl_operand st_register(st_lowering *l, const st_expr *expr) {
-    if (expr->kind == ST_EXPR_VARIABLE)
+    if (expr->kind == ST_EXPR_VARIABLE && !st_known(l, expr))
         return l->frame.variables[expr->as.variable->index];
     sl_operand value = st_reserve_for(l, expr->type);
     st_into(l, expr, value);
@@ -115,6 +134,8 @@ sl_operand st_register(st_lowering *l, const st_expr *expr) {
 }
 
 sl_operand st_operand(st_lowering *l, const st_expr *expr) {
+    if (expr->kind == ST_EXPR_VARIABLE)
+        return l->frame.variables[expr->as.variable->index];
     return expr->kind == ST_EXPR_VALUE ? sl_constant(&l->builder, expr->as.value)
                                        : st_register(l, expr);
 }

@@ -23,6 +23,9 @@ void st_frame_close(st_lowering *l) {
         sl_instruction *instruction = sl_emitted(&l->builder, frame->returns.items[i]);
         instruction->b = counted;
         instruction->c = frame->counted.count;
+        if (frame->counted.count == 0 && !(instruction->a & SL_OPERAND_CONSTANT) &&
+            st_is_scalar(frame->function->result))
+            instruction->op = SL_OP_RETURN_SCALAR;
     }
     for (uint32_t i = 0; i < frame->handlers.count; i++)
         sl_emitted(&l->builder, frame->handlers.items[i])->b = frame->most_arguments;
@@ -53,6 +56,8 @@ sl_operand st_reserve(st_lowering *l, st_class class) {
             ST_PUSH(l, &frame->counted, frame->size);
         frame->size += (class == ST_CURSOR ? 2 : 1) * SL_REGISTER_SIZE;
     }
+    if (frame->peak.used[class] <= frame->in_use.used[class])
+        frame->peak.used[class] = frame->in_use.used[class] + 1;
     return frame->registers[class].items[frame->in_use.used[class]++];
 }
 
@@ -69,14 +74,14 @@ sl_operand st_argument_place(st_lowering *l, uint32_t position) {
 /* ---- Jumps. ---- */
 
 st_target st_target_new(st_lowering *l) {
-    return (st_target){.label = sl_label_new(&l->builder)};
+    return (st_target){.label = sl_label_new(&l->builder), .depth_checked = l->frame.depth_checked};
 }
 
 void st_jump(st_lowering *l, st_target *target, sl_instruction instruction) {
     uint32_t unpaid = l->builder.statements;
     instruction.a = target->label;
     instruction.x = (uint16_t)(unpaid - target->unpaid);
-    /* A jump that checks has paid by the time that it fails. */
+    /* A jump has paid by the time that it fails. */
     l->builder.statements = 0;
     uint32_t number = sl_emit(&l->builder, instruction);
     l->builder.statements = unpaid;
@@ -90,7 +95,23 @@ void st_go(st_lowering *l, st_target *target) {
     l->frame.is_reachable = false;
 }
 
+/* Takes back a GO that would lead to the very next instruction. */
+static void fall_into(st_lowering *l, st_target *target) {
+    uint32_t last = l->builder.instructions.count - 1;
+    if (l->frame.is_reachable || target->jumps.count == 0 ||
+        target->jumps.items[target->jumps.count - 1] != last ||
+        sl_emitted(&l->builder, last)->op != SL_OP_GO)
+        return;
+    l->builder.statements = sl_emitted(&l->builder, last)->x;
+    l->frame.is_reachable = true;
+    target->jumps.count--;
+    sl_retract(&l->builder);
+}
+
 void st_place(st_lowering *l, st_target *target) {
+    fall_into(l, target);
+    if (target->jumps.count > 0)
+        l->frame.depth_checked = target->depth_checked;
     if (!l->frame.is_reachable)
         l->builder.statements = 0;
     l->frame.is_reachable |= target->jumps.count > 0;
@@ -103,6 +124,7 @@ void st_place(st_lowering *l, st_target *target) {
 
 void st_place_entrance(st_lowering *l, st_target *target) {
     st_place(l, target);
+    l->frame.depth_checked = target->depth_checked;
     l->frame.is_reachable = true;
 }
 

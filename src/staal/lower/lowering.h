@@ -26,12 +26,23 @@ typedef struct st_target {
     sl_label label;
     bool is_placed;
     uint32_t unpaid;
+    uint32_t depth_checked; /* where it was made, which every way to it passes */
     SL_VEC(uint32_t) jumps; /* that wait to learn that number */
 } st_target;
 
 typedef struct st_loop {
     st_target next, done;
 } st_loop;
+
+/* A call whose function is being lowered in its place. */
+typedef struct st_inlining {
+    const st_function *function;
+    struct st_inlining *outer;
+    uint32_t depth; /* how many such calls, with this one */
+    sl_operand *variables, destination;
+    st_target done;
+    st_mark first, outer_peak;
+} st_inlining;
 
 /* The function being lowered. */
 typedef struct st_frame {
@@ -40,11 +51,14 @@ typedef struct st_frame {
     sl_operand size;
     uint32_t most_arguments;
     SL_VEC(sl_operand) registers[ST_CLASSES];
-    st_mark in_use;
+    st_mark in_use, peak; /* the latter since the inlined call began */
     SL_VEC(sl_operand) counted;
-    sl_operand *variables;
+    sl_operand *variables;              /* an inlined function's parameter may be a constant */
     SL_VEC(uint32_t) returns, handlers; /* instructions that wait for the frame to be complete */
     st_loop *loop;
+    st_inlining *inlining;
+    uint32_t depth_checked;   /* so many inlined calls are known to be within the limit */
+    const st_variable *dying; /* read for the last time, so that its value may be moved */
     bool is_reachable;
 } st_frame;
 
@@ -93,6 +107,8 @@ sl_label st_entry_of(st_lowering *l, const st_function *function);
 
 /* ---- expr.c ---- */
 
+/* Its value, if that is a constant; otherwise NULL. Valid until the next constant is made. */
+const sl_value *st_known(const st_lowering *l, const st_expr *expr);
 /* These two may reserve registers. The second never gives a constant. */
 sl_operand st_operand(st_lowering *l, const st_expr *expr);
 sl_operand st_register(st_lowering *l, const st_expr *expr);
@@ -129,6 +145,15 @@ void st_routine_into(st_lowering *l, st_routine *routine, const st_expr *expr,
 /* Narrows the capability in a register, if its slot's type is one with limits. */
 void st_narrow_to(st_lowering *l, const st_type *type, sl_operand capability);
 
+/* ---- inline.c ---- */
+
+bool st_may_inline(const st_function *function);
+void st_inline_into(st_lowering *l, const st_expr *expr, sl_operand destination);
+/* The same in steps: open (false when out of memory), pass each argument, and close. */
+bool st_inline_open(st_lowering *l, st_inlining *call, const st_function *function);
+void st_inline_pass(st_lowering *l, st_inlining *call, uint32_t position, sl_operand argument);
+void st_inline_close(st_lowering *l, st_inlining *call, sl_operand destination);
+
 /* ---- builtin.c ---- */
 
 void st_builtin_into(st_lowering *l, const st_expr *expr, sl_operand destination);
@@ -137,12 +162,14 @@ void st_map_into(st_lowering *l, const st_expr *expr, sl_operand destination);
 /* ---- statement.c ---- */
 
 void st_lower_function(st_lowering *l, const st_function *function);
+void st_lower_body(st_lowering *l, const st_function *function);
 
 /* A loop over a list. The body goes between these two, and leaves by `next` or `done`. */
 typedef struct st_each {
     st_loop loop;
     st_target body;
     sl_operand cursor, element;
+    bool is_scalar;
 } st_each;
 
 /* Evaluates the list into a cursor. */

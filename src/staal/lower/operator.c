@@ -1,5 +1,6 @@
 /* operator.c: operators, chosen by their operands' types, and conditions. */
 #include "staal/lower/lowering.h"
+#include "value/typed.h"
 
 static const struct {
     sl_opcode on_integers, on_money, giving_value;
@@ -23,22 +24,51 @@ static bool is_comparison(st_operator op) {
     return op >= ST_OP_EQUAL && op <= ST_OP_GREATER_EQUAL;
 }
 
-static bool is_immediate(const st_expr *expr) {
-    return expr->kind == ST_EXPR_VALUE && expr->as.value.as.integer >= INT32_MIN &&
-           expr->as.value.as.integer <= INT32_MAX;
+static bool is_immediate(const st_lowering *l, const st_expr *expr) {
+    const sl_value *value = st_known(l, expr);
+    return value && value->as.integer >= INT32_MIN && value->as.integer <= INT32_MAX;
+}
+
+static uint32_t immediate(const st_lowering *l, const st_expr *expr) {
+    return (uint32_t)st_known(l, expr)->as.bits;
+}
+
+/* These instructions read no tag, so Money serves as its own minor units. */
+static sl_operand integer_register(st_lowering *l, const st_expr *expr) {
+    bool is_units = expr->kind == ST_EXPR_BUILTIN && expr->as.builtin == ST_BUILTIN_MINOR_UNITS;
+    return st_register(l, is_units ? expr->operands.items[0] : expr);
 }
 
 /* An instruction of a row with an _IMMEDIATE form, with all but its `a`. */
 static sl_instruction on_integers(st_lowering *l, sl_opcode op, const st_expr *left,
                                   const st_expr *right) {
-    sl_instruction instruction = {.op = op + is_immediate(right), .b = st_register(l, left)};
-    instruction.c = is_immediate(right) ? (uint32_t)right->as.value.as.bits : st_register(l, right);
-    return instruction;
+    sl_operand b = integer_register(l, left);
+    if (is_immediate(l, right))
+        return (sl_instruction){.op = op + SL_FORM_IMMEDIATE, .b = b, .c = immediate(l, right)};
+    return (sl_instruction){.op = op, .b = b, .c = integer_register(l, right)};
+}
+
+/* A division by a constant becomes a multiplication. */
+static void use_reciprocal(st_lowering *l, sl_instruction *instruction) {
+    bool divides = instruction->op == SL_OP_INT_DIVIDE_IMMEDIATE;
+    uint32_t divisor = instruction->c;
+    if ((!divides && instruction->op != SL_OP_INT_REMAINDER_IMMEDIATE) || (int32_t)divisor < 2)
+        return;
+    instruction->op = divides ? SL_OP_DIVIDE_BY : SL_OP_REMAINDER_BY;
+    instruction->c = st_integer(l, divisor);
+    st_integer(l, (int64_t)sl_reciprocal(divisor));
 }
 
 void st_integers_into(st_lowering *l, sl_opcode op, const st_expr *expr, sl_operand destination) {
-    sl_instruction instruction =
-        on_integers(l, op, expr->operands.items[0], expr->operands.items[1]);
+    const st_expr *left = expr->operands.items[0], *right = expr->operands.items[1];
+    sl_instruction instruction;
+    if (is_immediate(l, left)) {
+        instruction = (sl_instruction){.op = op + SL_FORM_OF_IMMEDIATE, .b = immediate(l, left)};
+        instruction.c = integer_register(l, right);
+    } else {
+        instruction = on_integers(l, op, left, right);
+    }
+    use_reciprocal(l, &instruction);
     instruction.a = destination;
     l->builder.span = expr->span;
     sl_emit(&l->builder, instruction);
@@ -79,15 +109,22 @@ static sl_instruction compare(st_lowering *l, const st_expr *expr, bool when) {
     const st_expr *left = expr->operands.items[0], *right = expr->operands.items[1];
     st_type_kind kind = left->type->kind;
     if (orders_money(expr))
-        return (sl_instruction){.op = operators[op].on_integers + 1, .b = money_order(l, expr)};
+        return (sl_instruction){.op = operators[op].on_integers + SL_FORM_IMMEDIATE,
+                                .b = money_order(l, expr)};
     if (kind == ST_TYPE_INT || kind == ST_TYPE_BOOL ||
         (kind == ST_TYPE_ENUM && st_is_scalar(left->type)))
-        return is_immediate(left)
+        return is_immediate(l, left)
                    ? on_integers(l, operators[operators[op].mirrored].on_integers, right, left)
                    : on_integers(l, operators[op].on_integers, left, right);
     if (right->kind == ST_EXPR_VALUE && sl_is_null(right->as.value))
         return (sl_instruction){.op = op == ST_OP_EQUAL ? SL_OP_IF_NULL : SL_OP_IF_NOT_NULL,
                                 .b = st_register(l, left)};
+    if (op <= ST_OP_NOT_EQUAL && right->kind == ST_EXPR_VALUE && sl_is_short(right->as.value)) {
+        sl_operand text = st_register(l, left);
+        return (sl_instruction){.op = op == ST_OP_EQUAL ? SL_OP_IF_SAME : SL_OP_IF_NOT_SAME,
+                                .b = text,
+                                .c = st_operand(l, right)};
+    }
     return if_boolean(st_register(l, expr), when);
 }
 
@@ -174,10 +211,9 @@ void st_operator_into(st_lowering *l, const st_expr *expr, sl_operand destinatio
     } else if (op <= ST_OP_DIVIDE) {
         arithmetic_into(l, expr, destination);
     } else if (op == ST_OP_NEGATE) {
-        sl_operand value = st_register(l, expr->operands.items[0]), zero = st_reserve(l, ST_SCALAR);
+        sl_operand value = st_register(l, expr->operands.items[0]);
         l->builder.span = expr->span;
-        ST_EMIT(l, COPY, .a = zero, .b = st_integer(l, 0));
-        ST_EMIT(l, INT_SUBTRACT, .a = destination, .b = zero, .c = value);
+        ST_EMIT(l, INT_SUBTRACT_OF_IMMEDIATE, .a = destination, .b = 0, .c = value);
     } else if (op == ST_OP_NOT) {
         ST_EMIT(l, NOT, .a = destination, .b = st_operand(l, expr->operands.items[0]));
     } else {
