@@ -63,9 +63,6 @@ sluice_layer(value sl_os nettle ${RE2} ${DOUBLE_CONVERSION} m)
 target_compile_definitions(sl_value PRIVATE
                            SIMDJSON_SONAME="$<TARGET_SONAME_FILE_NAME:simdjson::simdjson>")
 sluice_layer(vm sl_value)
-# Each instruction should end in a jump of its own, and keep no values alive for the others.
-set_source_files_properties(src/vm/interpret.c PROPERTIES COMPILE_OPTIONS
-                            "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-falign-jumps=32>")
 sluice_layer(effect sl_vm)
 sluice_layer(wire sl_value)
 sluice_layer(adapter sl_effect sl_wire)

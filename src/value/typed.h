@@ -56,26 +56,6 @@ static inline bool sl_int_remainder(sl_ctx *cx, int64_t a, int64_t b, int64_t *o
     return true;
 }
 
-/* A number below 2^32 is divided by multiplying it with the divisor's reciprocal, which is exact
- * for a divisor from 2 to 2^32. `by` points to such a divisor, and then its reciprocal. */
-static inline uint64_t sl_reciprocal(uint32_t divisor) {
-    return UINT64_MAX / divisor + 1;
-}
-
-static inline int64_t sl_high_product(uint64_t a, uint64_t b) {
-    return (int64_t)(__extension__(unsigned __int128) a * b >> 64);
-}
-
-static inline int64_t sl_int_divide_by(int64_t a, const sl_value by[2]) {
-    return (uint64_t)a <= UINT32_MAX ? sl_high_product(by[1].as.bits, (uint64_t)a)
-                                     : a / by[0].as.integer;
-}
-
-static inline int64_t sl_int_remainder_by(int64_t a, const sl_value by[2]) {
-    return (uint64_t)a <= UINT32_MAX ? sl_high_product(by[1].as.bits * (uint64_t)a, by[0].as.bits)
-                                     : a % by[0].as.integer;
-}
-
 /* ---- Money. ---- */
 
 SL_COLD void sl_fail_money(sl_ctx *cx, sl_value a, const char *sign, sl_value b);

@@ -391,14 +391,6 @@ op_RECEIVE:
 
     /* ---- Typed code. ---- */
 
-op_DIVIDE_BY:
-    *REGISTER(at->a) = sl_integer(sl_int_divide_by(INTEGER(at->b), DATA(at->c)));
-    STEP();
-
-op_REMAINDER_BY:
-    *REGISTER(at->a) = sl_integer(sl_int_remainder_by(INTEGER(at->b), DATA(at->c)));
-    STEP();
-
 op_MAP_PUT:
     REQUIRE(sl_op_map_put(cx, REGISTER(at->a), VALUE(at->b), VALUE(pool[at->c]),
                           VALUE(pool[at->c + 1]), DATA(pool[at->c + 2])->as.bits));

@@ -1,6 +1,5 @@
 /* operator.c: operators, chosen by their operands' types, and conditions. */
 #include "staal/lower/lowering.h"
-#include "value/typed.h"
 
 static const struct {
     sl_opcode on_integers, on_money, giving_value;
@@ -48,17 +47,6 @@ static sl_instruction on_integers(st_lowering *l, sl_opcode op, const st_expr *l
     return (sl_instruction){.op = op, .b = b, .c = integer_register(l, right)};
 }
 
-/* A division by a constant becomes a multiplication. */
-static void use_reciprocal(st_lowering *l, sl_instruction *instruction) {
-    bool divides = instruction->op == SL_OP_INT_DIVIDE_IMMEDIATE;
-    uint32_t divisor = instruction->c;
-    if ((!divides && instruction->op != SL_OP_INT_REMAINDER_IMMEDIATE) || (int32_t)divisor < 2)
-        return;
-    instruction->op = divides ? SL_OP_DIVIDE_BY : SL_OP_REMAINDER_BY;
-    instruction->c = st_integer(l, divisor);
-    st_integer(l, (int64_t)sl_reciprocal(divisor));
-}
-
 void st_integers_into(st_lowering *l, sl_opcode op, const st_expr *expr, sl_operand destination) {
     const st_expr *left = expr->operands.items[0], *right = expr->operands.items[1];
     sl_instruction instruction;
@@ -68,7 +56,6 @@ void st_integers_into(st_lowering *l, sl_opcode op, const st_expr *expr, sl_oper
     } else {
         instruction = on_integers(l, op, left, right);
     }
-    use_reciprocal(l, &instruction);
     instruction.a = destination;
     l->builder.span = expr->span;
     sl_emit(&l->builder, instruction);
