@@ -36,8 +36,8 @@ static inline const sl_currency *sl_currency_of(sl_value money) {
 void sl_fail_currencies(sl_ctx *cx, const char *operation, sl_value a, sl_value b);
 
 /* Fails, naming the operation, unless both amounts have one currency. Two Integers pass. */
-static inline bool sl_same_currency(sl_ctx *cx, const char *operation, sl_value a, sl_value b) {
-    return SL_LIKELY(a.head == b.head) || (sl_fail_currencies(cx, operation, a, b), false);
+static inline bool sl_same_currency(sl_ctx *cx, const char *purpose, sl_value a, sl_value b) {
+    return SL_LIKELY(a.head == b.head) || (sl_fail_currencies(cx, purpose, a, b), false);
 }
 
 /* Reads digits with an optional fraction. Gives what is wrong with them, or NULL. */
