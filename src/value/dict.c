@@ -1,5 +1,6 @@
 #include "value/dict.h"
 
+#include "value/map.h"
 #include "value/storage.h"
 
 enum {
@@ -10,14 +11,15 @@ enum {
      * a copy without them has been paid for, and is made. */
     GROWTH_BYTES_PER_ENTRY = 1024,
     STEPS_PER_ENTRY = 4,
-    PREFETCH_DISTANCE = 16
+    PREFETCH_DISTANCE = 16,
+    PLAIN_REACH = 4 /* the places at which a key may be, in a plain index */
 };
 
 /* Where a search for a key ended. */
 typedef struct search {
     uint32_t entry; /* the newest that the view can see, or SL_NO_ENTRY */
     uint32_t hash;
-    uint32_t *place; /* the key's in the index, if there is an index */
+    uint32_t *place; /* the key's in the index; NULL if there is no index, or no room in reach */
 } search;
 
 static size_t index_length(size_t capacity) {
@@ -35,6 +37,10 @@ static inline uint32_t hash_of(const sl_dict *dict, const sl_key *key) {
     if (SL_LIKELY(sl_is_short(key->value)))
         return sl_hash_words(&dict->hash_key, key->value.head, key->value.as.bits);
     return (uint32_t)sl_hash(&dict->hash_key, key->text);
+}
+
+static inline uint32_t plain_hash_of(sl_value key) {
+    return sl_is_short(key) ? (uint32_t)sl_map_integer(key).as.bits : 0;
 }
 
 static bool has_value(const sl_dict *dict, uint32_t at) {
@@ -75,7 +81,7 @@ static inline __attribute__((always_inline)) search search_for(sl_value view, co
                 return (search){length};
         return (search){SL_NO_ENTRY};
     }
-    uint32_t hash = hash_of(dict, key);
+    uint32_t hash = dict->is_plain ? plain_hash_of(key->value) : hash_of(dict, key);
     for (uint32_t probe = hash;; probe++) {
         uint32_t *place = &dict->index[probe & mask], at = *place & mask;
         if (*place == SL_NO_ENTRY)
@@ -83,6 +89,8 @@ static inline __attribute__((always_inline)) search search_for(sl_value view, co
         if ((*place ^ hash) <= mask && sl_key_matches(key, &dict->entries[at].key))
             return (search){SL_LIKELY(at < length) ? at : version_within(dict, at, length), hash,
                             place};
+        if (dict->is_plain && probe - hash == PLAIN_REACH - 1)
+            return (search){SL_NO_ENTRY};
     }
 }
 
@@ -139,7 +147,8 @@ static inline void append(sl_dict *dict, sl_value key, sl_value value, search fo
     dict->entries[at] = (sl_dict_entry){key, value};
     dict->key_count += (uint32_t)has_value(dict, at) - has_value(dict, found.entry);
     if (found.place) {
-        sl_dict_hashes(dict)[at] = found.hash;
+        if (!dict->is_plain)
+            sl_dict_hashes(dict)[at] = found.hash;
         *found.place = (found.hash & ~dict->index_mask) | at;
     }
 }
@@ -158,7 +167,24 @@ static void fill_index(sl_dict *dict) {
     }
 }
 
-bool sl_dict_from(sl_ctx *cx, sl_value object, size_t extra, sl_value *out) {
+/* Likewise, unless the keys do not suit a plain index. */
+static bool fill_plain_index(sl_dict *dict) {
+    uint32_t *index = dict->index, mask = dict->index_mask;
+    if (dict->used == 0 || sl_tag_of(dict->entries[0].key) != sl_tag_of(sl_map_key(sl_integer(0))))
+        return false;
+    memset(index, 0xFF, ((size_t)mask + 1) * sizeof *index);
+    for (uint32_t at = 0; at < dict->used; at++) {
+        uint32_t hash = plain_hash_of(dict->entries[at].key), probe = hash;
+        while (index[probe & mask] != SL_NO_ENTRY)
+            if (++probe - hash == PLAIN_REACH)
+                return false;
+        index[probe & mask] = (hash & ~mask) | at;
+    }
+    return true;
+}
+
+static bool copy_entries(sl_ctx *cx, sl_value object, size_t extra, bool may_be_plain,
+                         sl_value *out) {
     size_t capacity = sl_object_count(object) + extra;
     if (!sl_length_fits(cx, capacity) || !sl_spend(cx, STEPS_PER_ENTRY * sl_length(object)))
         return false;
@@ -170,25 +196,33 @@ bool sl_dict_from(sl_ctx *cx, sl_value object, size_t extra, sl_value *out) {
                       .index = (uint32_t *)(void *)(dict->entries + capacity)};
 
     size_t places = index_length(capacity);
-    bool has_hashes = sl_tag_of(object) == SL_TAG_DICT && object.as.dict->index_mask;
-    if (places > 0) {
-        dict->index_mask = (uint32_t)(places - 1);
-        dict->hash_key = has_hashes ? object.as.dict->hash_key : *sl_ctx_hash_key(cx);
-    }
+    bool has_hashes =
+        sl_tag_of(object) == SL_TAG_DICT && object.as.dict->index_mask && !object.as.dict->is_plain;
+    dict->index_mask = places > 0 ? (uint32_t)(places - 1) : 0;
     const uint32_t *known = has_hashes ? sl_dict_hashes(object.as.dict) : NULL;
     uint32_t *hashes = sl_dict_hashes(dict), used = 0;
     const sl_value *key, *value;
     for (size_t cursor = 0; (value = sl_object_next(object, &cursor, &key)); used++) {
         dict->entries[used] = (sl_dict_entry){sl_retain(*key), sl_retain(*value)};
-        if (places > 0)
-            hashes[used] =
-                known ? known[cursor - 1] : hash_of(dict, &(sl_key){*key, sl_string_of(key)});
+        if (known)
+            hashes[used] = known[cursor - 1];
     }
     dict->used = dict->key_count = used;
-    if (places > 0)
+    dict->is_plain = places > 0 && may_be_plain && fill_plain_index(dict);
+    if (places > 0 && !dict->is_plain) {
+        dict->hash_key = has_hashes ? object.as.dict->hash_key : *sl_ctx_hash_key(cx);
+        for (uint32_t at = 0; !known && at < used; at++) {
+            key = &dict->entries[at].key;
+            hashes[at] = hash_of(dict, &(sl_key){*key, sl_string_of(key)});
+        }
         fill_index(dict);
+    }
     *out = sl_container(cx, SL_TAG_DICT, sl_height(object), dict->used, dict);
     return true;
+}
+
+bool sl_dict_from(sl_ctx *cx, sl_value object, size_t extra, sl_value *out) {
+    return copy_entries(cx, object, extra, true, out);
 }
 
 static bool may_hold_much_garbage(const sl_ctx *cx, sl_dict *dict) {
@@ -209,12 +243,21 @@ static bool is_mostly_removed(const sl_dict *dict) {
     return dict->used > SCANNED_CAPACITY && dict->key_count < dict->used / 4;
 }
 
-/* Gives *dict storage of its own, with room to append. */
-static __attribute__((noinline)) bool renew(sl_ctx *cx, sl_value *dict) {
-    sl_value fresh;
-    if (!sl_dict_from(cx, *dict, sl_dict_count(*dict) + LEAST_CAPACITY, &fresh))
-        return false;
-    sl_assign(cx, dict, fresh);
+static bool is_crowded_out(const sl_dict *dict, search found) {
+    return dict->is_plain && !found.place;
+}
+
+/* Gives *dict storage of its own with room for the key, and searches that. */
+static __attribute__((noinline)) bool renew(sl_ctx *cx, sl_value *dict, sl_value key,
+                                            search *found) {
+    do {
+        sl_value fresh;
+        if (!copy_entries(cx, *dict, sl_dict_count(*dict) + LEAST_CAPACITY,
+                          !is_crowded_out(dict->as.dict, *found), &fresh))
+            return false;
+        sl_assign(cx, dict, fresh);
+        *found = search_for_string(fresh, key);
+    } while (is_crowded_out(dict->as.dict, *found));
     return true;
 }
 
@@ -233,13 +276,13 @@ bool sl_dict_put(sl_ctx *cx, sl_value *dict, sl_value key, sl_value value) {
         sl_assign(cx, &storage->entries[found.entry].value, value);
         return true;
     }
-    if (SL_UNLIKELY(shrinks || !may_append(cx, *dict, height, is_known))) {
-        if (!renew(cx, dict)) {
+    if (SL_UNLIKELY(shrinks || is_crowded_out(storage, found) ||
+                    !may_append(cx, *dict, height, is_known))) {
+        if (!renew(cx, dict, key, &found)) {
             sl_release(cx, value);
             return false;
         }
         storage = dict->as.dict;
-        found = search_for_string(*dict, key);
     }
     append(storage, sl_retain(key), value, found);
     *dict = sl_container(cx, SL_TAG_DICT, height, storage->used, storage);

@@ -2,7 +2,10 @@
  * The storage is a log of entries and a hash index, and a value is a view of the log's start
  * (see repr.h). To replace a key in shared storage is to append an entry that supersedes the old
  * one for longer views only; an entry with no value removes its key. Growing the storage leaves
- * superseded entries behind. */
+ * superseded entries behind.
+ * Integer keys (see map.h) are mostly ids that count up, which collide least, and lie closest,
+ * when they are their own hashes. The index is *plain* like that for as long as every key finds a
+ * place near its own. Otherwise the hash is keyed, so no choice of keys makes a search slow. */
 #ifndef SL_VALUE_DICT_H
 #define SL_VALUE_DICT_H
 
@@ -33,6 +36,7 @@ typedef struct sl_dict {
     uint32_t *index;
     uint32_t last_found; /* an entry, since a key that is read is often put next */
     bool has_links;      /* not until an entry is superseded */
+    bool is_plain;       /* then no hashes are kept */
     sl_dict_entry entries[];
 } sl_dict;
 

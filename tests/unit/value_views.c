@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "value/json.h"
+#include "value/map.h"
 #include "value/typed.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct fixture {
     sl_workspace workspace;
     sl_ctx cx;
     uint64_t random;
+    int64_t (*integer_key)(int64_t number); /* rising; NULL for text keys */
 } fixture;
 
 static int set_up(void **state) {
@@ -48,6 +50,8 @@ static void pick_versions(fixture *f, size_t *from, size_t *to) {
 }
 
 static sl_value numbered_key(fixture *f, size_t number) {
+    if (f->integer_key)
+        return sl_map_key(sl_integer(f->integer_key((int64_t)number)));
     char text[64];
     sl_value key;
     snprintf(text, sizeof text, number % 3 ? "k%04zu" : "k%04zu, too long to be short", number);
@@ -78,6 +82,7 @@ static void every_version_of_a_dictionary_keeps_its_entries(void **state) {
     fixture *f = *state;
     static int models[VERSIONS][KEYS];
     sl_value versions[VERSIONS];
+    memset(models, 0, sizeof models);
     for (size_t i = 0; i < VERSIONS; i++)
         versions[i] = sl_empty_object();
     for (int round = 1; round <= ROUNDS; round++) {
@@ -99,6 +104,30 @@ static void every_version_of_a_dictionary_keeps_its_entries(void **state) {
     }
     for (size_t i = 0; i < VERSIONS; i++)
         sl_release(&f->cx, versions[i]);
+}
+
+static int64_t dense(int64_t number) {
+    return number - KEYS / 2;
+}
+
+static int64_t strided(int64_t number) {
+    return 1000003 + number * 7919;
+}
+
+static int64_t colliding(int64_t number) {
+    return number << 32;
+}
+
+static int64_t colliding_later(int64_t number) {
+    return number < KEYS / 4 ? number : number << 12;
+}
+
+static void so_does_one_of_integers_however_they_crowd_its_index(void **state) {
+    int64_t (*const spacings[])(int64_t) = {dense, strided, colliding, colliding_later};
+    for (size_t i = 0; i < SL_COUNT(spacings); i++) {
+        ((fixture *)*state)->integer_key = spacings[i];
+        every_version_of_a_dictionary_keeps_its_entries(state);
+    }
 }
 
 static void a_dictionary_that_is_emptied_leaves_its_old_views_whole(void **state) {
@@ -236,6 +265,7 @@ static void a_copy_outlives_its_source(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_version_of_a_dictionary_keeps_its_entries),
+        TEST(so_does_one_of_integers_however_they_crowd_its_index),
         TEST(a_dictionary_that_is_emptied_leaves_its_old_views_whole),
         TEST(every_version_of_a_list_or_string_keeps_its_items),
         TEST(a_container_added_to_itself_is_still_freed),
