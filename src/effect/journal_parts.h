@@ -20,13 +20,13 @@ struct sl_journal {
 };
 
 /* The members that a record may have, commonest first. */
+/* clang-format off */
 #define SL_RECORD_MEMBERS(X)                                                                       \
-    X(J, "j")                                                                                      \
-    X(N, "n") X(SYNCED, "synced") X(T, "t") X(OK, "ok") X(BODY, "body") X(KEY, "key") X(OP, "op")  \
-        X(ERR, "err") X(ABOUT, "about") X(RESULT, "result") X(FAILURE, "failure")                  \
-            X(MESSAGE, "message") X(VERSION, "version") X(RUN_ID, "run_id")                        \
-                X(LANGUAGE, "language") X(PROGRAM, "program_sha256") X(CONFIG, "config_sha256")    \
-                    X(SETUP, "setup")
+    X(J, "j") X(N, "n") X(SYNCED, "synced") X(T, "t") X(OK, "ok") X(BODY, "body") X(KEY, "key")    \
+    X(OP, "op") X(ERR, "err") X(ABOUT, "about") X(RESULT, "result") X(FAILURE, "failure")          \
+    X(MESSAGE, "message") X(VERSION, "version") X(RUN_ID, "run_id") X(LANGUAGE, "language")        \
+    X(PROGRAM, "program_sha256") X(CONFIG, "config_sha256") X(SETUP, "setup")
+/* clang-format on */
 
 typedef enum sl_record_member {
 #define X(name, key) SL_RECORD_##name,
