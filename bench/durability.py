@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import CALLS, Bench, Claim, show, show_rates
-from measure import BenchError, Entrant, run_once
+from measure import BenchError, Entrant, run_once, warmed
 from postgres import postgres
 
 # Not /tmp, which is often memory, nor the build folder, which PostgreSQL's user may not reach.
@@ -99,7 +99,8 @@ def beside_dbos(writes: Writes, least_speedup: float, most_syncs: float) -> list
 def resuming(writes: Writes) -> list[Claim]:
     tenth = replace(writes, count=writes.count // 10)
     costs = writes.bench.race(
-        [writes.first_run("run"), writes.resumed("resume")], [tenth.resumed("resume a tenth")]
+        [writes.first_run("run"), warmed(writes.resumed("resume"))],
+        [warmed(tenth.resumed("resume a tenth"))],
     )
     show(f"{writes.count:,} writes", costs)
     first, resumed, resumed_tenth = (cost.seconds for cost in costs.values())

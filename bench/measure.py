@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -34,6 +34,21 @@ class Entrant:
 class Cost:
     seconds: float
     peak_mib: float
+
+
+def warmed(entrant: Entrant) -> Entrant:
+    """Run it once more, untimed, just before each timed run.
+
+    A virtual machine may hand idle memory back to its host. Getting that again can take longer than
+    a whole large run, and would pass for growth in the program's cost.
+    """
+
+    def warm_up() -> None:
+        entrant.prepare()
+        subprocess.run(entrant.command, stdout=subprocess.DEVNULL, env=ENVIRONMENT, check=False)
+        entrant.prepare()
+
+    return replace(entrant, prepare=warm_up)
 
 
 def run_once(stopwatch: Path, entrant: Entrant) -> tuple[Any, Cost]:

@@ -9,7 +9,7 @@ from statistics import geometric_mean
 from durability import writing_at_once, writing_in_turn
 from harness import BENCH, CALLS, SHAPING, Bench, Claim, show, show_rates
 from large_programs import SHAPES, program as large_program
-from measure import Entrant, race
+from measure import Entrant, race, warmed
 
 WORKLOADS = sorted(file.stem for file in SHAPING.glob("*.rnlt"))
 STAAL = BENCH / "staal"
@@ -51,7 +51,7 @@ def scaling(bench: Bench) -> Iterator[Claim]:
         at_size, at_ten = bench.runlet("1x", program, small), bench.runlet("10x", program, large)
         # Node takes seconds here and is in no ratio, so it runs once, to vouch for the output.
         node = race(bench.program("stopwatch"), [[at_ten, peer("Node", workload, large)]], 1)
-        costs = bench.race([at_size], [at_ten])
+        costs = bench.race([warmed(at_size)], [warmed(at_ten)])
         show(workload, costs | {"Node 10x": node["Node"]})
         one, ten = costs.values()
         yield Claim(f"{workload}: growth in time", ten.seconds / one.seconds, 12, True)
@@ -147,7 +147,7 @@ def computing(bench: Bench) -> Iterator[Claim]:
     yield Claim("geometric mean of the speeds", geometric_mean(speedups), 2)
     if "growth" in bench.staal_workloads:
         at_ten, *_, c_at_ten = staal_heat(bench, "growth", 10)
-        costs = bench.race(staal_heat(bench, "growth")[:1], [at_ten, c_at_ten])
+        costs = bench.race([warmed(staal_heat(bench, "growth")[0])], [warmed(at_ten), c_at_ten])
         show("growth", costs)
         ratio = costs["Staal 10x"].seconds / costs["Staal"].seconds
         yield Claim("growth: time at ten times the size", ratio, 12, True)
