@@ -37,6 +37,8 @@ find_library(LIBUV NAMES libuv_a.a libuv.a REQUIRED)
 find_library(RE2 NAMES libre2.a REQUIRED)
 find_library(DOUBLE_CONVERSION NAMES libdouble-conversion.a REQUIRED)
 find_library(SODIUM NAMES libsodium.a REQUIRED)
+# libcurl, OpenSSL, libidn2, SQLite and libpq are loaded on first use, so only their headers count.
+find_path(LIBPQ_INCLUDE libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
 
 # mimalloc replaces malloc, which the sanitizers must do themselves. Link-time optimisation hides
 # the calls of malloc from the linker, which would then drop the library as unneeded.
@@ -66,6 +68,7 @@ sluice_layer(vm sl_value)
 sluice_layer(effect sl_vm)
 sluice_layer(wire sl_value)
 sluice_layer(adapter sl_effect sl_wire)
+target_include_directories(sl_adapter SYSTEM PRIVATE ${LIBPQ_INCLUDE})
 sluice_layer(runlet sl_effect)
 sluice_layer(staal sl_effect)
 sluice_layer(host sl_runlet sl_staal sl_adapter)
@@ -105,6 +108,13 @@ add_executable(simulation EXCLUDE_FROM_ALL ${simulation_sources})
 target_link_libraries(simulation PRIVATE sl_runlet sl_staal cmocka)
 add_dependencies(unit_tests simulation)
 add_test(NAME simulation COMMAND simulation)
+
+# tests/native holds the shared libraries that the tests of the commands load into them.
+add_custom_target(test_libraries)
+foreach(name c_functions crash_points)
+  add_library(${name} MODULE EXCLUDE_FROM_ALL tests/native/${name}.c)
+  add_dependencies(test_libraries ${name})
+endforeach()
 
 add_custom_target(bench_programs)
 function(sluice_bench_program name source)

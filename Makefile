@@ -19,7 +19,7 @@ demo:
 test:
 	@scripts/install.sh build test lint
 	cmake -S . -B build --log-level=WARNING -DSLUICE_WERROR=ON
-	$(call BUILD,build) runlet staalc bench_programs
+	$(call BUILD,build) runlet staalc bench_programs test_libraries
 	cmake -S . -B build/sanitize --log-level=WARNING -DSLUICE_WERROR=ON -DSLUICE_SANITIZE=ON
 	$(call BUILD,build/sanitize) runlet staalc unit_tests
 	python3 scripts/check.py tests lint

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from authority import Identity
 from measure import BenchError
 
 INSTALLED = Path("/usr/lib/postgresql")
@@ -20,6 +21,11 @@ unix_socket_directories = ''
 fsync = on
 synchronous_commit = on
 full_page_writes = on
+"""
+TLS_SETTINGS = """
+ssl = on
+ssl_cert_file = '../certificate'
+ssl_key_file = '../key'
 """
 
 
@@ -41,20 +47,23 @@ def free_port() -> int:
 
 
 @contextmanager
-def postgres(parent: Path) -> Iterator[Path]:
+def postgres(parent: Path, tls: Identity | None = None) -> Iterator[Path]:
     """Serve from a new folder in `parent`. Yield a private file that holds the server's URL."""
     folder, port, password = parent / "postgres", free_port(), secrets.token_hex()
     folder.mkdir(mode=0o700)
     (folder / "password").write_text(password)
     (folder / "url").write_text(f"postgresql://bench:{password}@127.0.0.1:{port}/postgres")
+    if tls:
+        shutil.copy(tls.certificate, folder / "certificate")
+        shutil.copy(tls.key, folder / "key")
     if USER:
         parent.chmod(0o711)
-        for path in folder, folder / "password":
+        for path in folder, *folder.iterdir():
             shutil.chown(path, USER)
     login = "--username=bench", "--pwfile=password", "--auth=scram-sha-256"
-    run_tool(folder, "initdb", *login, "--no-locale", "--encoding=UTF8")
+    run_tool(folder, "initdb", *login, "--no-sync", "--no-locale", "--encoding=UTF8")
     with (folder / "data" / "postgresql.conf").open("a") as settings:
-        settings.write(f"{SETTINGS}port = {port}\n")
+        settings.write(f"{SETTINGS}port = {port}\n{TLS_SETTINGS if tls else ''}")
     try:
         run_tool(folder, "pg_ctl", "--log=log", "start")
         yield folder / "url"

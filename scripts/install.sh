@@ -7,9 +7,11 @@ cd "$(dirname "$0")/.."
 # Debian packages. PACKAGE:COMMAND is also satisfied by that command from any other source.
 declare -A needs=(
   [build]="cmake:cmake gcc:cc g++:c++ libc6-dev libdouble-conversion-dev libmimalloc-dev
-           libre2-dev libsimdjson-dev libsodium-dev libunistring-dev libuv1-dev nettle-dev"
+           libre2-dev libsimdjson-dev libsodium-dev libunistring-dev libuv1-dev nettle-dev
+           ca-certificates libcurl4-openssl-dev libidn2-dev libpq-dev libsqlite3-dev libssl-dev"
   [demo]="python3:python3"
-  [test]="python3:python3 nodejs:node npm:npm libcmocka-dev lua5.4:lua5.4 luajit:luajit lua-cjson"
+  [test]="python3:python3 nodejs:node npm:npm libcmocka-dev lua5.4:lua5.4 luajit:luajit lua-cjson
+          openssl:openssl postgresql"
   [lint]="python3:python3 nodejs:node npm:npm libcmocka-dev clang-format:clang-format
           clang-tidy:clang-tidy flake8:flake8 mypy:mypy shellcheck:shellcheck lua-check:luacheck"
   [bench]="python3:python3 nodejs:node npm:npm lua5.4:lua5.4 luajit:luajit lua-cjson postgresql

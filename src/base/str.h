@@ -49,6 +49,10 @@ static inline bool sl_str_ends_with(sl_str text, sl_str suffix) {
            sl_str_equal((sl_str){text.bytes + text.length - suffix.length, suffix.length}, suffix);
 }
 
+static inline bool sl_str_has_nul(sl_str text) {
+    return text.length > 0 && memchr(text.bytes, '\0', text.length);
+}
+
 /* Takes the first byte off `rest`, if it is one of `choices`. */
 static inline bool sl_str_accept(sl_str *rest, const char *choices) {
     for (; rest->length > 0 && *choices; choices++) {

@@ -29,7 +29,7 @@ static void start_command(sl_buf *out, const sl_options *options, const char *co
 }
 
 sl_recovery sl_recovery_of(const sl_options *options, unsigned needless) {
-    sl_recovery recovery = {options->cli->language};
+    sl_recovery recovery = {0};
     if (!(options->given & SL_OPTION_JOURNAL))
         return recovery;
     start_command(&recovery.resolve, options, "resolve");

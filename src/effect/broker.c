@@ -30,11 +30,11 @@ static const sl_grant *limits_of(const sl_value *fields) {
     return fields[LIMITS].as.pointer;
 }
 
-static bool make(sl_ctx *cx, uint32_t subject, const sl_grant *limits, sl_value parent,
+static bool make(sl_ctx *cx, sl_value subject, const sl_grant *limits, sl_value parent,
                  sl_value *out) {
     sl_value list, fields[FIELD_COUNT] = {
                        [LIMITS] = sl_tagged(SL_TAG_INTEGER, (uintptr_t)limits),
-                       [SUBJECT] = sl_integer(subject),
+                       [SUBJECT] = sl_retain(subject),
                        [SPENT] = sl_integer(0),
                        [USED] = sl_integer(0),
                        [PARENT] = sl_retain(parent),
@@ -45,7 +45,7 @@ static bool make(sl_ctx *cx, uint32_t subject, const sl_grant *limits, sl_value 
     return true;
 }
 
-bool sl_capability_new(sl_ctx *cx, uint32_t subject, const sl_grant *limits, sl_value *out) {
+bool sl_capability_new(sl_ctx *cx, sl_value subject, const sl_grant *limits, sl_value *out) {
     return make(cx, subject, limits, sl_null(), out);
 }
 
@@ -53,8 +53,8 @@ bool sl_capability_narrow(sl_ctx *cx, sl_value parent, const sl_grant *limits, s
     return make(cx, sl_capability_subject(parent), limits, parent, out);
 }
 
-uint32_t sl_capability_subject(sl_value capability) {
-    return (uint32_t)capability.as.list->items[SUBJECT].as.integer;
+sl_value sl_capability_subject(sl_value capability) {
+    return capability.as.list->items[SUBJECT];
 }
 
 bool sl_capability_is_counted(sl_value capability) {

@@ -21,12 +21,13 @@ static inline bool sl_is_capability(sl_value value) {
     return sl_tag_of(value) == SL_TAG_CAPABILITY;
 }
 
-/* These borrow `limits` for as long as the capability lives. `subject` is the caller's number for
+/* These borrow `limits` for as long as the capability lives. `subject` is the caller's value for
  * what it grants, which narrowing keeps. */
-bool sl_capability_new(sl_ctx *cx, uint32_t subject, const sl_grant *limits, sl_value *out);
+bool sl_capability_new(sl_ctx *cx, sl_value subject, const sl_grant *limits, sl_value *out);
 bool sl_capability_narrow(sl_ctx *cx, sl_value parent, const sl_grant *limits, sl_value *out);
 
-uint32_t sl_capability_subject(sl_value capability);
+/* Borrowed. */
+sl_value sl_capability_subject(sl_value capability);
 
 /* Whether it or an ancestor has `uses` or `max`, so that the order of actions can matter. */
 bool sl_capability_is_counted(sl_value capability);

@@ -10,10 +10,10 @@
 #include "base/arena.h"
 #include "base/buf.h"
 #include "os/store.h"
+#include "value/digest.h"
 
 enum {
-    SL_RUN_ID_SIZE = 33,
-    SL_SHA256_HEX_SIZE = 65
+    SL_RUN_ID_SIZE = 33
 };
 
 typedef enum sl_language {

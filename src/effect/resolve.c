@@ -45,6 +45,23 @@ static sl_str inside_quotes(sl_str raw, sl_str otherwise) {
                                                  : otherwise;
 }
 
+sl_verdict sl_verdict_for_own(sl_str capability) {
+    /* Those of the runtime's own capabilities that a resume may be unable to repeat. */
+    static const struct {
+        const char *prefix;
+        sl_verdict success;
+    } own[] = {{"net.http.", SL_VERDICT_STATUS},
+               {"net.tcp.exchange", SL_VERDICT_REPLY},
+               {"net.tls.exchange", SL_VERDICT_REPLY},
+               {"db.sqlite.execute", SL_VERDICT_PERFORMED},
+               {"db.postgres.execute", SL_VERDICT_PERFORMED},
+               {"ffi.", SL_VERDICT_FAILED}};
+    for (size_t i = 0; i < SL_COUNT(own); i++)
+        if (sl_str_starts_with(capability, sl_str_of(own[i].prefix)))
+            return own[i].success;
+    return SL_VERDICT_RETRY;
+}
+
 static action action_of(sl_language language, const sl_entry *entry) {
     enum {
         TOOL,
@@ -56,16 +73,6 @@ static action action_of(sl_language language, const sl_entry *entry) {
     static const sl_json_member members[] = {
         SL_JSON_MEMBER(SL_JSON_TOP, "tool"), SL_JSON_MEMBER(SL_JSON_TOP, "effect"),
         SL_JSON_MEMBER(SL_JSON_TOP, "capability"), SL_JSON_MEMBER(SL_JSON_TOP, "args")};
-    /* Those of the runtime's own capabilities that a resume may be unable to repeat. */
-    static const struct {
-        const char *prefix;
-        sl_verdict success;
-    } own[] = {{"net.http.", SL_VERDICT_STATUS},
-               {"net.tcp.exchange", SL_VERDICT_REPLY},
-               {"net.tls.exchange", SL_VERDICT_REPLY},
-               {"db.sqlite.execute", SL_VERDICT_PERFORMED},
-               {"db.postgres.execute", SL_VERDICT_PERFORMED},
-               {"ffi.", SL_VERDICT_FAILED}};
     sl_str found[MEMBER_COUNT];
     sl_json_locate(entry->body, members, MEMBER_COUNT, found);
     sl_str name = inside_quotes(found[language == SL_RUNLET ? TOOL : CAPABILITY], entry->op);
@@ -76,10 +83,8 @@ static action action_of(sl_language language, const sl_entry *entry) {
                         SL_VERDICT_RESULT};
     if (found[ARGS].bytes) /* only an adapter's action has them */
         return (action){name, true, SL_VERDICT_PERFORMED};
-    for (size_t i = 0; i < SL_COUNT(own); i++)
-        if (sl_str_starts_with(name, sl_str_of(own[i].prefix)))
-            return (action){name, true, own[i].success};
-    return (action){name};
+    sl_verdict success = sl_verdict_for_own(name);
+    return (action){name, success != SL_VERDICT_RETRY, success};
 }
 
 /* As an operator names it. */

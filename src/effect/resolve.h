@@ -15,6 +15,10 @@ typedef enum sl_verdict {
     SL_VERDICT_COUNT
 } sl_verdict;
 
+/* What says that an action of net, fs, db or ffi happened. It is failure if nothing can, and retry
+ * if a resume repeats the action unasked. */
+sl_verdict sl_verdict_for_own(sl_str capability);
+
 /* The texts are as the operator typed them, and are checked here. */
 typedef struct sl_resolution {
     sl_language language;

@@ -4,13 +4,17 @@
 
 #include "value/json.h"
 
+#define MARKER "[secret removed]"
+
 enum {
     SHORTEST = 8 /* a shorter text would be found, and removed, where it is not the secret */
 };
 
 typedef struct sl_secret {
     struct sl_secret *next;
-    sl_str spelling, mask; /* inside a JSON string; both follow the value in `bytes` */
+    sl_str spelling,
+        mask; /* inside a JSON string; these and the name follow the value in `bytes` */
+    sl_str name;
     size_t length;
     char bytes[];
 } sl_secret;
@@ -52,11 +56,14 @@ bool sl_secrets_add(sl_error *error, sl_secrets *secrets, sl_str name, sl_str va
     sl_buf_add(&texts, SL_STR("\\/"));
     add_unquoted(&texts, name);
     sl_buf_add(&texts, SL_STR("\\/"));
+    size_t name_start = texts.length;
+    sl_buf_add(&texts, name);
     sl_secret *secret = texts.failed ? NULL : malloc(sizeof *secret + texts.length);
     if (secret) {
         *secret = (sl_secret){secrets->first,
                               {secret->bytes + value.length, mask_start - value.length},
-                              {secret->bytes + mask_start, texts.length - mask_start},
+                              {secret->bytes + mask_start, name_start - mask_start},
+                              {secret->bytes + name_start, name.length},
                               value.length};
         memcpy(secret->bytes, texts.bytes, texts.length);
         secrets->first = secret;
@@ -72,6 +79,21 @@ void sl_secrets_free(sl_secrets *secrets) {
         explicit_bzero(secret->bytes, secret->length + secret->spelling.length);
         free(secret);
     }
+}
+
+sl_str sl_secrets_value(const sl_secrets *secrets, sl_str name) {
+    for (const sl_secret *secret = secrets ? secrets->first : NULL; secret; secret = secret->next)
+        if (sl_str_equal(secret->name, name))
+            return (sl_str){secret->bytes, secret->length};
+    return (sl_str){0};
+}
+
+bool sl_secrets_occur(const sl_secrets *secrets, sl_str text) {
+    for (const sl_secret *secret = secrets ? secrets->first : NULL; secret; secret = secret->next)
+        if (text.length >= secret->length &&
+            memmem(text.bytes, text.length, secret->bytes, secret->length))
+            return true;
+    return false;
 }
 
 /* The length of the longest secret that `text` starts with; 0 if there is none. */
@@ -93,23 +115,41 @@ void sl_secrets_remove(const sl_secrets *secrets, sl_str text, sl_buf *out) {
             continue;
         if (at >= done) {
             sl_buf_add(out, (sl_str){text.bytes + done, at - done});
-            sl_buf_add(out, SL_STR("[secret removed]"));
+            sl_buf_add(out, SL_STR(MARKER));
         }
         done = at + length;
     }
     sl_buf_add(out, (sl_str){text.bytes + done, text.length - done});
 }
 
+/* `rest` lies between strings, so it holds only punctuation, numbers and the three words. */
+static void remove_from_numbers(const sl_secrets *secrets, sl_str rest, sl_buf *out) {
+    while (rest.length > 0) {
+        sl_str number = {rest.bytes, 0};
+        while (sl_str_accept(&rest, "0123456789+-.e"))
+            number.length++;
+        sl_buf_add(out, sl_secrets_occur(secrets, number) ? SL_STR("\"" MARKER "\"") : number);
+        if (rest.length > 0) {
+            sl_buf_add_char(out, rest.bytes[0]);
+            rest = (sl_str){rest.bytes + 1, rest.length - 1};
+        }
+    }
+}
+
 void sl_secrets_remove_from_json(const sl_secrets *secrets, sl_str json, sl_buf *out) {
+    if (!sl_secrets_occur(secrets, json)) {
+        sl_buf_add(out, json);
+        return;
+    }
     size_t done = 0;
     bool is_in_string = false;
     /* A secret holds no quote and needs no escape, so it lies whole between two of those. */
-    for (size_t at = 0; secrets && secrets->first && at < json.length; at++) {
+    for (size_t at = 0; at < json.length; at++) {
         char byte = json.bytes[at];
         if (byte != '"' && byte != '\\')
             continue;
-        sl_secrets_remove(is_in_string ? secrets : NULL, (sl_str){json.bytes + done, at - done},
-                          out);
+        (is_in_string ? sl_secrets_remove
+                      : remove_from_numbers)(secrets, (sl_str){json.bytes + done, at - done}, out);
         size_t length = 1;
         if (byte == '"')
             is_in_string = !is_in_string;
@@ -119,7 +159,18 @@ void sl_secrets_remove_from_json(const sl_secrets *secrets, sl_str json, sl_buf 
         done = at + length;
         at = done - 1;
     }
-    sl_buf_add(out, (sl_str){json.bytes + done, json.length - done});
+    remove_from_numbers(secrets, (sl_str){json.bytes + done, json.length - done}, out);
+}
+
+bool sl_secrets_clean(sl_ctx *cx, const sl_secrets *secrets, sl_secrets_remover *remove,
+                      sl_value text, sl_value *out) {
+    sl_buf clean = {0};
+    remove(secrets, sl_string_of(&text), &clean);
+    sl_release(cx, text);
+    bool ok =
+        clean.failed ? sl_error_no_memory(&cx->error) : sl_string_new(cx, sl_buf_str(&clean), out);
+    sl_buf_free(&clean);
+    return ok;
 }
 
 static void exchange(const sl_secrets *secrets, sl_str json, bool masks, sl_buf *out) {

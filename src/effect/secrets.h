@@ -4,7 +4,7 @@
 #define SL_EFFECT_SECRETS_H
 
 #include "base/buf.h"
-#include "base/error.h"
+#include "value/value.h"
 
 typedef struct sl_secrets {
     struct sl_secret *first;
@@ -17,11 +17,21 @@ bool sl_secrets_read(sl_error *error, sl_secrets *secrets, const char *variable)
 bool sl_secrets_add(sl_error *error, sl_secrets *secrets, sl_str name, sl_str value);
 void sl_secrets_free(sl_secrets *secrets);
 
-/* Appends `text`, with a marker in place of each secret. `secrets` may be NULL. */
-void sl_secrets_remove(const sl_secrets *secrets, sl_str text, sl_buf *out);
+/* In the rest, `secrets` may be NULL. */
 
-/* Likewise, within the strings of what sl_json_write wrote. */
-void sl_secrets_remove_from_json(const sl_secrets *secrets, sl_str json, sl_buf *out);
+/* No bytes if none has that name. */
+sl_str sl_secrets_value(const sl_secrets *secrets, sl_str name);
+
+bool sl_secrets_occur(const sl_secrets *secrets, sl_str text);
+
+/* The first appends `text`, with a marker in place of each secret. The second is for JSON as
+ * sl_json_write spells it, which stays JSON: a number that holds a secret becomes a string. */
+typedef void sl_secrets_remover(const sl_secrets *secrets, sl_str text, sl_buf *out);
+sl_secrets_remover sl_secrets_remove, sl_secrets_remove_from_json;
+
+/* Likewise from one String to another. Takes `text`, even on failure. */
+bool sl_secrets_clean(sl_ctx *cx, const sl_secrets *secrets, sl_secrets_remover *remove,
+                      sl_value text, sl_value *out);
 
 /* For JSON that must be read back as it was. In what sl_json_write wrote, the first puts each
  * secret's name in its place, between two `\/`, which that writer never uses. The second undoes it.

@@ -2,7 +2,11 @@
 #include "effect/target.h"
 
 #include <arpa/inet.h>
+#include <idn2.h>
 #include <strings.h>
+
+#include "os/ip.h"
+#include "os/library.h"
 
 #define REFUSE(...) sl_error_set(error, SL_FAULT_REFUSED, __VA_ARGS__)
 
@@ -10,6 +14,9 @@ enum {
     HOST_MAX = 255,
     PORT_MAX = 65535
 };
+
+#define IDN_FUNCTIONS(X) X(idn2_lookup_u8) X(idn2_strerror) X(idn2_free)
+SL_LIBRARY(idn, "libidn2.so.0", "libidn2-0", IDN_FUNCTIONS);
 
 static bool is_among(char byte, const char *set) {
     return byte != '\0' && strchr(set, byte);
@@ -84,7 +91,7 @@ static bool ends_in_number(const char *name) {
     return *label && label[strspn(label, "0123456789")] == '\0';
 }
 
-static bool write_host(sl_error *error, sl_str host, sl_buf *out) {
+static bool write_ascii_host(sl_error *error, sl_str host, sl_buf *out) {
     char name[HOST_MAX + 1] = {0};
     if (host.length == 0 || host.length > HOST_MAX)
         return REFUSE("it needs a host of 1 to %d characters", HOST_MAX);
@@ -94,8 +101,8 @@ static bool write_host(sl_error *error, sl_str host, sl_buf *out) {
     for (size_t i = 0; i < host.length; i++) {
         name[i] = lower(host.bytes[i]);
         if (!is_alphanumeric(name[i]) && !is_among(name[i], is_ipv6 ? ":." : "-._"))
-            return REFUSE("a host has only ASCII letters, digits, `-`, `_` and `.` (an "
-                          "international name is written with xn--), or is IPv6 in brackets");
+            return REFUSE(
+                "a host has only letters, digits, `-`, `_` and `.`, or is IPv6 in brackets");
     }
     if (is_ipv6) {
         uint16_t groups[8];
@@ -115,6 +122,29 @@ static bool write_host(sl_error *error, sl_str host, sl_buf *out) {
         return REFUSE("%s is not an IPv4 address", name);
     sl_buf_add_cstr(out, inet_ntop(AF_INET, &address, name, sizeof name));
     return true;
+}
+
+static bool is_ascii(sl_str text) {
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.bytes[i] > 0x7F)
+            return false;
+    return true;
+}
+
+/* What an international name maps to is checked like any other, since it may hold a `/`. */
+static bool write_host(sl_error *error, sl_str host, sl_buf *out) {
+    char name[4 * HOST_MAX + 1] = {0};
+    if (is_ascii(host) || sl_str_has_nul(host) || host.length >= sizeof name)
+        return write_ascii_host(error, host, out);
+    if (!sl_library_load(error, &idn_library))
+        return REFUSE("%s", error->message);
+    memcpy(name, host.bytes, host.length);
+    uint8_t *mapped = NULL;
+    int code = idn.idn2_lookup_u8((uint8_t *)name, &mapped, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL);
+    bool ok = code == IDN2_OK ? write_ascii_host(error, sl_str_of((char *)mapped), out)
+                              : REFUSE("its host is no valid name: %s", idn.idn2_strerror(code));
+    idn.idn2_free(mapped);
+    return ok;
 }
 
 /* Removes the host from `authority`, leaving its `:port`. */
@@ -192,7 +222,10 @@ static bool write_escaped(sl_error *error, sl_str text, bool is_query, sl_buf *o
         }
         if (!is_query && is_among(byte, "/\\"))
             return REFUSE("a URL's path cannot hold a backslash, %%2F or %%5C");
-        sl_buf_printf(out, escapes ? "%%%02X" : "%c", (unsigned char)byte);
+        if (escapes)
+            sl_buf_printf(out, "%%%02X", (unsigned char)byte);
+        else
+            sl_buf_add_char(out, byte);
     }
     return true;
 }
@@ -216,16 +249,6 @@ static bool write_url_path(sl_error *error, sl_str path, sl_buf *out) {
     return true;
 }
 
-/* A canonical host that ends in a digit label is an IPv4 address. */
-static bool is_loopback(sl_str host) {
-    sl_str rest = host;
-    bool is_numeric = skip(&rest, "127.");
-    for (size_t i = 0; i < rest.length; i++)
-        is_numeric = is_numeric && is_among(rest.bytes[i], "0123456789.");
-    return (is_numeric && is_digit(host.bytes[host.length - 1])) ||
-           sl_str_equal(host, SL_STR("localhost")) || sl_str_equal(host, SL_STR("[::1]"));
-}
-
 static bool write_url(sl_error *error, sl_str url, sl_buf *out) {
     bool is_secure = skip(&url, "https://");
     if (!is_secure && !skip(&url, "http://"))
@@ -237,7 +260,7 @@ static bool write_url(sl_error *error, sl_str url, sl_buf *out) {
     size_t start = out->length;
     if (!write_host(error, take_host(&authority), out))
         return false;
-    if (!is_secure && !out->failed && !is_loopback(written_since(out, start)))
+    if (!is_secure && !out->failed && !sl_host_is_loopback(written_since(out, start)))
         return REFUSE("http:// is only for localhost, 127.0.0.0/8 and [::1]; use https://");
     if (skip(&authority, ":") && authority.length > 0 &&
         !write_port(error, authority, is_secure ? 443 : 80, out))
@@ -251,6 +274,12 @@ bool sl_target_write(sl_error *error, sl_target_kind kind, sl_str target, sl_buf
                       : kind == SL_TARGET_PATH ? write_path(error, target, out)
                                                : write_address(error, target, out);
     return is_written && (!out->failed || sl_error_no_memory(error));
+}
+
+sl_str sl_target_host(sl_target_kind kind, sl_str target) {
+    if (kind == SL_TARGET_URL && (skip(&target, "https://") || skip(&target, "http://")))
+        target = take_until(&target, "/");
+    return take_host(&target);
 }
 
 /* ---- Patterns. ---- */

@@ -17,6 +17,9 @@ typedef enum sl_target_kind {
 /* Appends the canonical form. A target that has none is SL_FAULT_REFUSED, saying why. */
 bool sl_target_write(sl_error *error, sl_target_kind kind, sl_str target, sl_buf *out);
 
+/* The host in a canonical URL or address, or in a pattern for one. IPv6 keeps its brackets. */
+sl_str sl_target_host(sl_target_kind kind, sl_str target);
+
 /* Whether a valid `only` pattern is spelt as such targets are. If not it is SL_FAULT_REFUSED,
  * with the right spelling where there is one. */
 bool sl_target_check_pattern(sl_error *error, sl_target_kind kind, sl_str pattern);

@@ -44,6 +44,7 @@ struct sl_tool {
     sl_signature signature; /* read it through sl_tool_signature */
     sl_effect_class effect;
     const sl_adapter *adapter;
+    void *owner;          /* the adapter's, if it needs one */
     sl_lane *lane;        /* its server's, across all runs; may be NULL */
     bool goes_alone;      /* nothing else is in flight on the lane with it */
     uint32_t concurrency; /* the most calls in flight across runs; 0 for any number */

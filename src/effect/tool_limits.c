@@ -115,7 +115,7 @@ static bool find_capability(sl_ctx *cx, const sl_tool_limit *limit, sl_value *co
     sl_value name;
     if (!sl_string_new(cx, limit->name, &name))
         return false;
-    bool ok = sl_capability_new(cx, 0, &limit->grant, borrowed) &&
+    bool ok = sl_capability_new(cx, sl_null(), &limit->grant, borrowed) &&
               sl_object_put(cx, counters, name, *borrowed);
     sl_release(cx, name);
     return ok;

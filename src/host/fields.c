@@ -19,10 +19,10 @@ static bool is_plain_key(sl_str key) {
     return key.length > 0;
 }
 
-static void write_path(sl_buf *out, const sl_path *path) {
+void sl_path_write(sl_buf *out, const sl_path *path) {
     if (!path)
         return;
-    write_path(out, path->parent);
+    sl_path_write(out, path->parent);
     if (!path->key.bytes) {
         sl_buf_printf(out, "[%zu]", path->index);
         return;
@@ -38,7 +38,7 @@ static void write_path(sl_buf *out, const sl_path *path) {
 
 bool sl_refuse_at(const sl_reader *reader, const sl_path *path, const char *format, ...) {
     sl_buf message = {0};
-    write_path(&message, path);
+    sl_path_write(&message, path);
     if (path)
         sl_buf_add_cstr(&message, ": ");
     va_list arguments;

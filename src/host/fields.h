@@ -5,6 +5,7 @@
 #ifndef SL_HOST_FIELDS_H
 #define SL_HOST_FIELDS_H
 
+#include "base/buf.h"
 #include "value/value.h"
 
 /* Each kind is stored as the type beside it. */
@@ -38,6 +39,9 @@ typedef struct sl_path {
     sl_str key; /* its bytes are NULL for an item of a list */
     size_t index;
 } sl_path;
+
+/* Appends it as messages spell it. */
+void sl_path_write(sl_buf *out, const sl_path *path);
 
 typedef struct sl_reader {
     sl_ctx *cx; /* the document's */

@@ -1,6 +1,5 @@
 #include "host/journaling.h"
 
-#include <nettle/base16.h>
 #include <unistd.h>
 #include <unistr.h>
 
@@ -85,18 +84,4 @@ void sl_write_with_line_feeds(sl_buf *out, sl_str program) {
         }
     }
     sl_buf_add(out, (sl_str){bytes + done, program.length - done});
-}
-
-void sl_digest_end_in_hex(sl_digest *digest, char out[SL_SHA256_HEX_SIZE]) {
-    unsigned char bytes[SL_DIGEST_SIZE];
-    sl_digest_end(digest, bytes);
-    base16_encode_update(out, sizeof bytes, bytes);
-    out[SL_SHA256_HEX_SIZE - 1] = '\0';
-}
-
-void sl_sha256_in_hex(sl_str text, char out[SL_SHA256_HEX_SIZE]) {
-    sl_digest digest;
-    sl_digest_begin(&digest);
-    sha256_update(&digest, text.length, (const uint8_t *)text.bytes);
-    sl_digest_end_in_hex(&digest, out);
 }

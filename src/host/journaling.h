@@ -34,7 +34,4 @@ bool sl_secrets_add_servers(sl_error *error, sl_secrets *secrets, const sl_launc
  */
 void sl_write_with_line_feeds(sl_buf *out, sl_str program);
 
-void sl_digest_end_in_hex(sl_digest *digest, char out[SL_SHA256_HEX_SIZE]);
-void sl_sha256_in_hex(sl_str text, char out[SL_SHA256_HEX_SIZE]);
-
 #endif

@@ -7,12 +7,21 @@ typedef struct answer {
     const char *value, *occasion;
 } answer;
 
-static const answer successes[] = {
-    [SL_STAAL] = {"performed", " RECEIPT", "If it happened, with its receipt as RECEIPT"},
-    [SL_RUNLET] = {"result", " JSON", "If it happened, with the tool's result as JSON"}};
-static const answer failure = {"failed", " 'it did not happen'",
-                               "If it did not, and the program should see it fail"};
-static const answer retry = {"retry", "", "If it did not, and it should be sent again"};
+static const answer answers[SL_VERDICT_COUNT] = {
+    [SL_VERDICT_RESULT] = {"result", " JSON", "If it happened, with the tool's result as JSON"},
+    [SL_VERDICT_PERFORMED] = {"performed", " RECEIPT",
+                              "If it happened, with its receipt as RECEIPT"},
+    [SL_VERDICT_STATUS] = {"status", " STATUS --body BODY",
+                           "If it happened, with the server's response as STATUS and BODY"},
+    [SL_VERDICT_REPLY] = {"reply", " TEXT", "If it happened, with the peer's reply as TEXT"},
+    [SL_VERDICT_FAILED] = {"failed", " 'it did not happen'",
+                           "If it did not happen, and the program should see it fail"},
+    [SL_VERDICT_RETRY] = {"retry", "", "If it did not happen, and should be sent again"}};
+
+/* The verdicts that suit an operation are its success, then failure, then retry. */
+static sl_verdict next_verdict(sl_verdict verdict) {
+    return verdict < SL_VERDICT_FAILED ? SL_VERDICT_FAILED : verdict + 1;
+}
 
 static bool has_journal(const sl_recovery *recovery) {
     return recovery->resume.length > 0;
@@ -26,11 +35,12 @@ static void write_command(sl_buf *out, const sl_recovery *recovery, sl_str opera
     sl_buf_printf(out, " --%s%s", given->option, given->value);
 }
 
-void sl_recovery_write_answers(sl_buf *out, const sl_recovery *recovery, sl_str operation) {
-    const answer *answers[] = {&successes[recovery->language], &failure, &retry};
-    for (size_t i = 0; has_journal(recovery) && i < SL_COUNT(answers); i++) {
-        sl_buf_printf(out, "    %s:\n      ", answers[i]->occasion);
-        write_command(out, recovery, operation, answers[i]);
+void sl_recovery_write_answers(sl_buf *out, const sl_recovery *recovery, sl_str operation,
+                               sl_verdict success) {
+    for (sl_verdict each = success; has_journal(recovery) && each < SL_VERDICT_COUNT;
+         each = next_verdict(each)) {
+        sl_buf_printf(out, "    %s:\n      ", answers[each].occasion);
+        write_command(out, recovery, operation, &answers[each]);
         sl_buf_add_char(out, '\n');
     }
 }
@@ -48,12 +58,12 @@ void sl_recovery_write_resume(sl_buf *out, const sl_recovery *recovery, bool has
 void sl_recovery_add_answers(sl_buf *out, const sl_recovery *recovery, sl_str operation) {
     if (!has_journal(recovery))
         return;
-    const answer *answers[] = {&successes[recovery->language], &failure, &retry};
     sl_buf command = {0};
-    for (size_t i = 0; i < SL_COUNT(answers); i++) {
-        sl_buf_printf(out, "%s\"%s\":", i == 0 ? ",\"resolve\":{" : ",", answers[i]->option);
+    for (sl_verdict each = SL_VERDICT_RESULT; each < SL_VERDICT_COUNT; each = next_verdict(each)) {
+        sl_buf_printf(out, "%s\"%s\":", each == SL_VERDICT_RESULT ? ",\"resolve\":{" : ",",
+                      answers[each].option);
         command.length = 0;
-        write_command(&command, recovery, operation, answers[i]);
+        write_command(&command, recovery, operation, &answers[each]);
         sl_write_json_text(out, sl_buf_str(&command));
     }
     sl_buf_add_char(out, '}');

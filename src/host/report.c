@@ -227,7 +227,7 @@ static void render_doubts(sl_buf *out, const sl_execution *execution) {
         sl_buf_add_cstr(&text, ")\n");
         if (execution->options.recovery)
             sl_recovery_write_answers(&text, execution->options.recovery,
-                                      sl_str_of(doubt->operation));
+                                      sl_str_of(doubt->operation), SL_VERDICT_RESULT);
     }
     sl_write_printable(out, sl_buf_str(&text));
     sl_buf_free(&text);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -92,4 +93,24 @@ void sl_file_free(sl_file *file) {
     else
         free(file->memory);
     *file = (sl_file){0};
+}
+
+bool sl_write_all(int fd, sl_str bytes) {
+    while (bytes.length > 0) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(fd, bytes.bytes, bytes.length));
+        if (count < 0)
+            return false;
+        bytes = (sl_str){bytes.bytes + count, bytes.length - (size_t)count};
+    }
+    return true;
+}
+
+int sl_file_in_memory(sl_str contents, char path[SL_MEMORY_PATH_SIZE]) {
+    int fd = memfd_create("sluice", MFD_CLOEXEC);
+    if (fd >= 0 && !sl_write_all(fd, contents)) {
+        (void)close(fd);
+        return -1;
+    }
+    snprintf(path, SL_MEMORY_PATH_SIZE, "/proc/self/fd/%d", fd);
+    return fd;
 }

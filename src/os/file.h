@@ -25,6 +25,17 @@ int sl_file_map(int fd, size_t size, sl_file *out);
 
 void sl_file_free(sl_file *file);
 
+enum {
+    SL_MEMORY_PATH_SIZE = 32
+};
+
+/* For a library that reads only files: gives a descriptor, until whose closing `path` names these
+ * contents. Failure is -1, and sets errno. */
+int sl_file_in_memory(sl_str contents, char path[SL_MEMORY_PATH_SIZE]);
+
+/* To a file that blocks. Failure sets errno. */
+bool sl_write_all(int fd, sl_str bytes);
+
 static inline sl_str sl_without_byte_order_mark(sl_str text) {
     sl_str mark = SL_STR("\xEF\xBB\xBF");
     size_t skipped = sl_str_starts_with(text, mark) ? mark.length : 0;

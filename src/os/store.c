@@ -35,13 +35,8 @@ static bool file_read(sl_error *error, sl_store *store, sl_str *out) {
 }
 
 static bool file_append(sl_error *error, sl_store *store, sl_str bytes) {
-    while (bytes.length > 0) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(file_of(store)->fd, bytes.bytes, bytes.length));
-        if (count < 0)
-            return fail(error, SL_FAULT_JOURNAL, "write", store->name);
-        bytes = (sl_str){bytes.bytes + count, bytes.length - (size_t)count};
-    }
-    return true;
+    return sl_write_all(file_of(store)->fd, bytes) ||
+           fail(error, SL_FAULT_JOURNAL, "write", store->name);
 }
 
 /* A mapped page beyond the file's end cannot be read, and the padding may lie in one. */

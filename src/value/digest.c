@@ -1,5 +1,7 @@
 #include "value/digest.h"
 
+#include <nettle/base16.h>
+
 #include "value/json.h"
 
 enum {
@@ -68,4 +70,18 @@ static bool add_value(sl_ctx *cx, sl_digest *digest, sl_value value, unsigned de
 
 bool sl_digest_value(sl_ctx *cx, sl_digest *digest, sl_value value) {
     return add_value(cx, digest, value, 0);
+}
+
+void sl_digest_end_in_hex(sl_digest *digest, char out[SL_SHA256_HEX_SIZE]) {
+    unsigned char bytes[SL_DIGEST_SIZE];
+    sl_digest_end(digest, bytes);
+    base16_encode_update(out, sizeof bytes, bytes);
+    out[SL_SHA256_HEX_SIZE - 1] = '\0';
+}
+
+void sl_sha256_in_hex(sl_str text, char out[SL_SHA256_HEX_SIZE]) {
+    sl_digest digest;
+    sl_digest_begin(&digest);
+    sha256_update(&digest, text.length, (const uint8_t *)text.bytes);
+    sl_digest_end_in_hex(&digest, out);
 }

@@ -7,7 +7,8 @@
 #include "value/value.h"
 
 enum {
-    SL_DIGEST_SIZE = SHA256_DIGEST_SIZE
+    SL_DIGEST_SIZE = SHA256_DIGEST_SIZE,
+    SL_SHA256_HEX_SIZE = 2 * SL_DIGEST_SIZE + 1
 };
 
 typedef struct sha256_ctx sl_digest;
@@ -21,5 +22,9 @@ void sl_digest_text(sl_digest *digest, sl_str text);
 bool sl_digest_value(sl_ctx *cx, sl_digest *digest, sl_value value);
 
 void sl_digest_end(sl_digest *digest, unsigned char out[SL_DIGEST_SIZE]);
+void sl_digest_end_in_hex(sl_digest *digest, char out[SL_SHA256_HEX_SIZE]);
+
+/* The plain SHA-256 of one text. */
+void sl_sha256_in_hex(sl_str text, char out[SL_SHA256_HEX_SIZE]);
 
 #endif

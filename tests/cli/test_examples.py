@@ -158,3 +158,44 @@ class StaalExamples(StaalcCase):
                 words += ["--config", config.name] if config.exists() else []
                 expected = program.with_suffix(".out").read_text("utf-8")
                 self.assertEqual(self.command(*words, cwd=program.parent), (0, expected, ""))
+
+
+class ServiceExamples(StaalcCase):
+    SERVICES = EXAMPLES / "staal" / "services"
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.environment["STAND_IN_KEY"] = "made-up-key-1"
+        script = str(self.SERVICES / "stand_in.py")
+        self.stand_in = self.start("0", executable=script)
+        address = self.stand_in.stdout.readline().split()[-1]
+        text = (self.SERVICES / "config.json").read_text().replace("127.0.0.1:8750", address)
+        self.setting = json.loads(text)
+
+    def refund(self, **order):
+        inputs = {"order": self.setting["inputs"]["order"] | order}
+        config = self.config(**self.setting | {"inputs": inputs})
+        return self.command("run", str(self.SERVICES / "main.staal"), *config)
+
+    def performed(self):
+        self.stand_in.kill()
+        return [line.split(" ", 1) for line in self.stand_in.stdout]
+
+    def test_each_service_acts_once_on_the_canonical_target(self) -> None:
+        self.assertEqual(self.refund(), (0, (self.SERVICES / "main.out").read_text(), ""))
+        refund, text, letter = (json.loads(asked) for _, asked in self.performed())
+        self.assertEqual(refund, {"payment": "pay_17", "amount": "8450", "currency": "eur"})
+        self.assertEqual((text["to"], letter["to"]), ("+447700900123", "customer@example.com"))
+
+    def test_a_target_that_only_looks_allowed_is_refused(self) -> None:
+        for order in (
+            {"phone": "+447700900123,+15550100"},
+            {"email": "eve@elsewhere.test, ada@example.com"},
+            {"email": "root,ada@example.com"},
+        ):
+            self.assertIn("run failed: capability", self.refund(**order)[2])
+        self.assertNotIn("/emails", [path for path, _ in self.performed()])
+
+    def test_a_wrong_key_that_is_echoed_stays_hidden(self) -> None:
+        self.environment["STAND_IN_KEY"] = "made-up-key-2"
+        self.assertRegex(self.refund()[2], r"401: .*\[secret removed\] is not the key")

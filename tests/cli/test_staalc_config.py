@@ -6,6 +6,7 @@ import json
 import signal
 from typing import Any
 
+from peers import certificates
 from staalc_support import StaalcCase
 from support import PATIENCE_S, SILENT_SERVER, Json
 
@@ -64,12 +65,12 @@ MISTAKES: list[tuple[Json, str]] = [
     (grant(max=money("1"), each=money("1", "GBP")), 'grants.pay.each: is in GBP, but "max"'),
     (grant(only=["a", "*b*"]), "grants.pay.only[1]: a pattern is not empty"),
     (grant(only=[7]), "grants.pay.only[0]: must be a string"),
-    (grant(idempotency_key=True), "grants.pay.idempotency_key: may be true only"),
-    (grant(needs={}), "grants.pay.needs: unknown key"),
+    (grant(idempotency_key=True), "grants.pay.idempotency_key: is only for HTTP and"),
+    (grant(needs={}), "grants.pay.needs: is only for capabilities that libraries"),
     (grant(tool=""), 'grants.pay.tool: write "SERVER.TOOL"'),
     (grant(tool="a.b"), 'grants.pay.tool: nothing performs shop.pay: mcpServers has no server "a"'),
     ({"mcpServers": {"a": {"comand": "x"}}}, "mcpServers.a.comand: unknown key"),
-    ({"model": {"provider": "anthropic", "model": "m"}}, "model.provider: nothing performs"),
+    ({"model": {"provider": "anthropic", "model": "m"}}, "model.api_key: is required"),
     ({"model": {"provider": "oracle"}}, 'model.provider: must be "script"'),
     (script({"output": None}, {}), "model.responses[1]: must have exactly one of"),
     (script({"error": 1}), "model.responses[0].error: must be a string"),
@@ -80,8 +81,8 @@ MISTAKES: list[tuple[Json, str]] = [
     ({"limits": {"max_depth": 2001}}, "limits.max_depth: must be a whole number from 1 to 2000"),
     ({"net": {"max_response_bytes": 2**24 + 1}}, "net.max_response_bytes: must be"),
     (roots("absent.pem"), "net.extra_root_certificates[1]: "),
-    (roots("main.staal"), "net.extra_root_certificates[1]: main.staal holds no PEM certificate"),
-    (roots("key.pem"), "net.extra_root_certificates[1]: key.pem holds a private key"),
+    (roots("main.staal"), "net.extra_root_certificates[1]: main.staal: it holds no PEM"),
+    (roots("key.pem"), "net.extra_root_certificates[1]: key.pem: it holds a private key"),
     ({"fs": {"max_read_bytes": 0}}, "fs.max_read_bytes: must be"),
 ]
 
@@ -92,7 +93,7 @@ class Mistakes(StaalcCase):
         self.environment["TOKEN"] = "made-up-token-1"
 
     def test_each_names_its_path(self) -> None:
-        self.write("ca.pem", "-----BEGIN CERTIFICATE-----\n")
+        self.write("ca.pem", certificates().root.read_bytes())
         self.write("key.pem", "-----BEGIN CERTIFICATE-----\n-----BEGIN EC PRIVATE KEY-----\n")
         config = GOOD | grant(max=money("90"), uses=0, idempotency_key=False) | roots("ca.pem")
         self.assertEqual(self.output(*self.run_words(GUARDED, **config)), "started\n1\n")
@@ -123,10 +124,31 @@ class Mistakes(StaalcCase):
             message = self.mistake(f'fn {signature} {{\n    fail("no")\n}}\n')
             self.assertIn(f"entry: a run cannot start from `main`: {why}", message)
 
-    def test_a_capability_that_this_version_lacks(self) -> None:
-        config = {"grants": {"disk": {"cap": "fs.read"}}} | simulated()
-        message = self.mistake("fn main(disk: cap fs.read) {\n}\n", **config)
-        self.assertIn("grants.disk: nothing performs fs.read", message)
+    def test_a_librarys_needs_name_their_paths(self) -> None:
+        program = """
+capability notes {
+    needs disk: cap fs.write
+    needs folder: Text
+    action add(text: Text) -> Text {
+        disk.write(folder + "/note", text)
+        return "1"
+    }
+}
+fn main(c: cap notes.add) {}"""
+        disk = {"cap": "fs.write"}
+        for change, message in [
+            ({"folder": 1}, "folder: "),
+            ({"foldr": ""}, 'foldr: unknown key; did you mean "folder"?'),
+            ({"disk": {"cap": "fs.read"}}, 'disk.cap: must be "fs.write"'),
+            ({"disk": disk | {"only": ["/a/../*"]}}, "disk.only[0]: "),
+            ({"disk": disk | {"each": money("1")}}, "disk.each: is only for"),
+            ({"disk": disk | {"tool": "a.b"}}, "disk.tool: is only for"),
+        ]:
+            needs = {"disk": disk, "folder": "/notes"} | change
+            found = self.mistake(program, grants={"c": {"cap": "notes.add", "needs": needs}})
+            self.assertIn(f"grants.c.needs.{message}", found)
+        found = self.mistake(program, grants={"c": {"cap": "notes.add"}})
+        self.assertIn("grants.c.needs.disk: is required", found)
 
     def test_a_money_limit_without_a_currency(self) -> None:
         message = self.mistake("fn main() {\n}\n\nfn unused(pay: cap shop.pay(max: 40)) {\n}\n")

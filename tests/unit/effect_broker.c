@@ -36,7 +36,7 @@ static void refusals_name_the_limit(void **state) {
     const sl_str only[] = {SL_STR("a*"), SL_STR("b")};
     sl_grant limits = {euros(1000), euros(700), true, true, 2, only, SL_COUNT(only)};
     sl_value cap;
-    assert_true(sl_capability_new(cx, 0, &limits, &cap));
+    assert_true(sl_capability_new(cx, sl_null(), &limits, &cap));
     sl_demand fine = {euros(600), true, SL_STR("ab")};
     assert_refused(cap, (sl_demand){euros(701)}, "7.01 EUR is more than `each: 7.00 EUR`");
     assert_refused(cap, (sl_demand){0},
@@ -59,7 +59,7 @@ static void extreme_amounts_do_not_overflow(void **state) {
     sl_ctx *cx = *state;
     sl_grant limits = {.max = {true, INT64_MAX}};
     sl_value cap;
-    assert_true(sl_capability_new(cx, 0, &limits, &cap));
+    assert_true(sl_capability_new(cx, sl_null(), &limits, &cap));
     assert_false(sl_broker_reserve(&cx->error, cap, &(sl_demand){{true, -1}}));
     assert_true(sl_broker_reserve(&cx->error, cap, &(sl_demand){{true, INT64_MAX}}));
     assert_false(sl_broker_reserve(&cx->error, cap, &(sl_demand){{true, INT64_MAX}}));
@@ -71,7 +71,7 @@ static void narrowing_keeps_no_memory_and_needs_no_stack(void **state) {
     sl_ctx *cx = *state;
     sl_grant none = {0}, once = {.has_uses = true, .uses = 1};
     sl_value cap, child;
-    assert_true(sl_capability_new(cx, 7, &once, &cap));
+    assert_true(sl_capability_new(cx, sl_integer(7), &once, &cap));
     int64_t bytes_left = cx->bytes_left;
     assert_true(sl_capability_narrow(cx, cap, &once, &child));
     sl_release(cx, child);
@@ -81,7 +81,7 @@ static void narrowing_keeps_no_memory_and_needs_no_stack(void **state) {
         assert_true(sl_capability_narrow(cx, cap, &none, &child));
         sl_assign(cx, &cap, child);
     }
-    assert_int_equal(sl_capability_subject(cap), 7);
+    assert_int_equal(sl_capability_subject(cap).as.integer, 7);
     assert_true(sl_capability_is_counted(cap));
     assert_true(sl_broker_reserve(&cx->error, cap, &(sl_demand){0}));
     assert_false(sl_broker_reserve(&cx->error, cap, &(sl_demand){0}));
@@ -157,7 +157,7 @@ static void grow_tree(sl_ctx *cx, model *m, sl_value *caps) {
         limits->has_only = below(m, 5) == 0;
         limits->only_count = below(m, 8) > 0;
         m->parents[i] = i == 0 ? -1 : below(m, i);
-        assert_true(i == 0 ? sl_capability_new(cx, 0, limits, caps)
+        assert_true(i == 0 ? sl_capability_new(cx, sl_null(), limits, caps)
                            : sl_capability_narrow(cx, caps[m->parents[i]], limits, &caps[i]));
     }
 }

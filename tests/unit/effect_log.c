@@ -101,7 +101,7 @@ static void unusable_secrets_are_refused(void **state) {
         assert_false(read_secret(&secrets, values[i]));
 }
 
-static void secrets_leave_strings_and_json_stays_json(void **state) {
+static void secrets_leave_values_and_json_stays_json(void **state) {
     (void)state;
     sl_secrets secrets = {0};
     assert_true(read_secret(&secrets, "12345678") && read_secret(&secrets, "5678abcd") &&
@@ -117,7 +117,8 @@ static void secrets_leave_strings_and_json_stays_json(void **state) {
     assert_true(sl_log_open(&error, NULL, &log));
     sl_log_block *run = sl_log_begin(log, &secrets);
     SL_LOG(run, "e", {"a", sl_integer(12345678)}, {"b", .text = SL_STR("\nowhere!\"12345678\\")});
-    assert_text(sl_log_text(log), "{\"a\":12345678,\"b\":\"\\nowhere!\\\"[secret removed]\\\\\","
+    assert_text(sl_log_text(log), "{\"a\":\"[secret removed]\","
+                                  "\"b\":\"\\nowhere!\\\"[secret removed]\\\\\","
                                   "\"event\":\"e\",\"seq\":1}\n");
     sl_log_finish(run);
     assert_true(sl_log_close(&error, log));
@@ -131,7 +132,7 @@ int main(void) {
         cmocka_unit_test(a_file_is_replaced_closed_to_others_and_written_at_once),
         cmocka_unit_test(a_lost_event_is_reported_at_the_close),
         cmocka_unit_test(unusable_secrets_are_refused),
-        cmocka_unit_test(secrets_leave_strings_and_json_stays_json),
+        cmocka_unit_test(secrets_leave_values_and_json_stays_json),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

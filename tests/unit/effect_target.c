@@ -37,6 +37,11 @@ static void urls(void **state) {
         {"http://[0:0::1]:81", "http://[::1]:81/"},
         {"https://[::ffff:1.2.3.4]/", "https://[::ffff:102:304]/"},
         {"https://[1:0:0:2:0:0:0:3]/", "https://[1:0:0:2::3]/"},
+        {"https://B\xC3\x9C"
+         "cher.test/",
+         "https://xn--bcher-kva.test/"},
+        {"https://fa\xC3\x9F\xE3\x80\x82test/", "https://xn--fa-hia.test/"},
+        {"https://shop.test\xEF\xBC\x8Fother.test/"},
         {"http://shop.test/"},
         {"http://127.0.0.1.shop.test/"},
         {"ftp://shop.test/"},

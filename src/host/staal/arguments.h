@@ -3,14 +3,25 @@
 #ifndef SL_HOST_STAAL_ARGUMENTS_H
 #define SL_HOST_STAAL_ARGUMENTS_H
 
+#include "adapter/service.h"
 #include "host/fields.h"
 #include "host/staal/entry.h"
 #include "staal/runtime/run.h"
+
+/* A grant of net, fs, db or ffi, whether to the entry or to a library. */
+typedef struct st_own_grant {
+    const char *place; /* in the config */
+    const st_type *type;
+    st_argument *argument;
+    bool may_repeat; /* the operator says so */
+    sl_terms terms;
+} st_own_grant;
 
 typedef struct st_arguments {
     /* One of each for every parameter. No argument has its `tool` yet. */
     st_argument *items;
     sl_str *tool_names; /* "server.tool" if a grant says so, else empty */
+    SL_VEC(st_own_grant) own_grants;
     sl_secrets secrets; /* the owner frees these, whether or not reading succeeds */
 } st_arguments;
 
@@ -19,7 +30,7 @@ bool st_arguments_init(sl_error *error, sl_arena *arena, const st_function *entr
                        st_arguments *out);
 
 /* Fills them. Each section is an Object. */
-bool st_arguments_read(const sl_reader *reader, const st_function *entry,
+bool st_arguments_read(const sl_reader *reader, const st_core *core, const st_function *entry,
                        const sl_value sections[ST_SECTIONS], st_arguments *arguments);
 
 #endif

@@ -69,24 +69,15 @@ static void add_limits(sl_buf *out, const sl_grant *limits) {
 
 static void add_grant(sl_buf *out, const st_program *program, const st_type *type);
 
-static const st_function *action_of(const st_program *program, const st_type *type) {
-    st_function *const *function = program->core.functions.items;
-    while ((*function)->kind != ST_FUNCTION_ACTION || !sl_str_equal((*function)->name, type->name))
-        function++;
-    return *function;
-}
-
 /* No need is a library's capability, so this goes one level deep. */
 static void add_needs(sl_buf *out, const st_program *program, const st_type *type) {
-    const st_function *action = action_of(program, type);
+    st_variables needs = st_granted_parameters(st_core_action(&program->core, type));
     sl_str library = type->name;
     while (library.bytes[library.length - 1] != '.')
         library.length--;
     sl_buf_add_cstr(out, ",\"needs\":{");
-    for (size_t i = 0; i < action->parameters.count; i++) {
-        const st_variable *need = action->parameters.items[i];
-        if (!need->is_need)
-            continue;
+    for (size_t i = 0; i < needs.count; i++) {
+        const st_variable *need = needs.items[i];
         add_key(out, need->name);
         if (st_section_of(need) == ST_SECTION_GRANTS)
             add_grant(out, program, need->type);

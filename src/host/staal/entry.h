@@ -16,6 +16,11 @@ extern const char *const st_section_keys[ST_SECTIONS];
 
 st_section st_section_of(const st_variable *parameter);
 
+static inline bool st_is_adapter_capability(const st_variable *parameter) {
+    return parameter->type->kind == ST_TYPE_CAPABILITY &&
+           parameter->type->performer == ST_BY_ADAPTER;
+}
+
 /* The first parameter that this section gives; NULL if there is none. */
 const st_variable *st_entry_needs(const st_function *entry, st_section section);
 

@@ -50,7 +50,7 @@ static bool open_simulated(st_execution *execution) {
         return sl_config_blame(error, execution->host->config);
     }
     for (size_t i = 0; i < plan->entry->parameters.count; i++)
-        if (st_section_of(plan->entry->parameters.items[i]) == ST_SECTION_GRANTS &&
+        if (st_is_adapter_capability(plan->entry->parameters.items[i]) &&
             !plan->arguments.tool_names[i].length)
             plan->arguments.items[i].tool = sl_simulated_tool(execution->simulated);
     return true;
@@ -85,15 +85,23 @@ static bool open_log(st_execution *execution) {
     return !path || sl_log_open(&execution->error, path, &execution->log);
 }
 
+static bool open_own_services(st_execution *execution) {
+    const sl_host *host = execution->host;
+    st_plan *plan = execution->options.plan;
+    if (!st_services_open(&execution->error, host->loop, plan, &execution->services))
+        return sl_config_blame(&execution->error, host->config);
+    sl_buf note = {0};
+    st_services_write_unchecked(plan, &note);
+    if (note.length > 0 && host->events.on_note)
+        host->events.on_note(host->events.data, sl_buf_str(&note));
+    sl_buf_free(&note);
+    return true;
+}
+
 /* The log comes last, so that a bad config or journal replaces no earlier one. */
 static bool open_services(st_execution *execution) {
-    const st_settings *settings = &execution->options.plan->settings;
-    sl_error *error = &execution->error;
-    return st_tools_bind(error, execution->host, execution->options.plan) &&
-           open_simulated(execution) &&
-           (!settings->has_model ||
-            sl_script_open(error, settings->responses.items, settings->responses.count,
-                           &execution->script)) &&
+    return st_tools_bind(&execution->error, execution->host, execution->options.plan) &&
+           open_own_services(execution) && open_simulated(execution) &&
            open_journal(execution, false) && open_log(execution);
 }
 
@@ -102,8 +110,8 @@ static bool start_run(st_execution *execution) {
     st_run_options options = {.entry = plan->entry,
                               .arguments = plan->arguments.items,
                               .secrets = &plan->arguments.secrets,
-                              .model =
-                                  execution->script ? sl_script_tools(execution->script) : NULL,
+                              .declared_secrets = &execution->declared_secrets,
+                              .model = execution->services.model,
                               .console = execution->options.console,
                               .limits = plan->settings.limits,
                               .log = execution->log,
@@ -124,7 +132,8 @@ static void advance(sl_job *job) {
 
 void st_execution_start(sl_host *host, const st_execution_options *options,
                         st_execution *execution) {
-    *execution = (st_execution){host, *options, .waiter.job.run = advance};
+    *execution = (st_execution){host, *options, .waiter.job.run = advance,
+                                .declared_secrets = options->plan->arguments.secrets};
     if (open_journal(execution, true) && st_tools_start(&execution->error, host, options->plan))
         advance(&execution->waiter.job);
     else
@@ -175,7 +184,7 @@ void st_execution_write_recovery(const st_execution *execution, const sl_recover
                       SL_STR_ARG(action->capability));
         sl_write_printable(out, action->arguments);
         sl_buf_add_char(out, '\n');
-        sl_recovery_write_answers(out, recovery, action->operation);
+        sl_recovery_write_answers(out, recovery, action->operation, action->success);
     }
     sl_recovery_write_resume(out, recovery, outcome->in_doubt.count > 0);
 }
@@ -184,6 +193,6 @@ void st_execution_free(st_execution *execution) {
     if (execution->run)
         st_run_free(execution->run);
     sl_journal_close(execution->journal);
-    sl_script_close(execution->script);
+    st_services_close(&execution->services);
     sl_simulated_close(execution->simulated);
 }

@@ -1,12 +1,12 @@
 /* execution.h: one plan, carried out: start the servers that its grants name, open its adapters,
  * its journal and its log, and run it. An execution belongs to the caller, is never moved, and
- * borrows the host and all that its options point to. Its model and its simulated world are its
+ * borrows the host and all that its options point to. Its services and its simulated world are its
  * own. */
 #ifndef SL_HOST_STAAL_EXECUTION_H
 #define SL_HOST_STAAL_EXECUTION_H
 
 #include "host/execution.h"
-#include "host/staal/plan.h"
+#include "host/staal/services.h"
 
 typedef struct st_execution st_execution;
 
@@ -23,7 +23,8 @@ struct st_execution {
     sl_host *host;
     st_execution_options options;
     sl_waiter waiter;
-    sl_script *script;
+    sl_secrets declared_secrets; /* a view of the plan's, from before those of servers join them */
+    st_services services;
     sl_simulated *simulated;
     sl_journal *journal;
     sl_log *log;

@@ -34,7 +34,8 @@ static members no_members(void) {
 
 static bool read_arguments(const sl_reader *reader, const members *found, st_plan *plan) {
     return st_arguments_init(reader->error, &reader->cx->arena, plan->entry, &plan->arguments) &&
-           st_arguments_read(reader, plan->entry, found->sections, &plan->arguments);
+           st_arguments_read(reader, &plan->program->core, plan->entry, found->sections,
+                             &plan->arguments);
 }
 
 /* ---- From a file. ---- */
@@ -48,7 +49,7 @@ static bool check_performers(const sl_reader *reader, const st_plan *plan) {
     sl_path grants = {NULL, SL_STR("grants")};
     for (size_t i = 0; !plan->settings.has_simulated && i < plan->entry->parameters.count; i++) {
         const st_variable *parameter = plan->entry->parameters.items[i];
-        if (st_section_of(parameter) == ST_SECTION_GRANTS && !plan->arguments.tool_names[i].length)
+        if (st_is_adapter_capability(parameter) && !plan->arguments.tool_names[i].length)
             return sl_refuse_at(reader, &(sl_path){&grants, parameter->name},
                                 "nothing performs %.*s; give the grant a \"tool\" of one of the "
                                 "\"mcpServers\", or add \"adapters\": {\"simulated\": {}} to only "
@@ -66,8 +67,7 @@ static bool read_members(sl_error *error, sl_config *config, sl_value document, 
     if (!st_entry_find(error, plan->program, found.entry, &plan->entry))
         return sl_refuse_at(&reader, &(sl_path){NULL, SL_STR("entry")}, "%s", error->message);
     return read_arguments(&reader, &found, plan) &&
-           st_settings_read(&reader, document, &plan->settings) &&
-           st_settings_check_access(&reader, document) &&
+           st_settings_read(&reader, document, &plan->arguments.secrets, &plan->settings) &&
            sl_launches_read_own(&reader, config->path, found.servers, &config->servers) &&
            check_performers(&reader, plan);
 }
@@ -147,7 +147,7 @@ bool st_test_settings_read(sl_error *error, sl_config *config, st_settings *out)
         return true;
     return read_document(error, config, &document) &&
            ((sl_read_fields(&reader, NULL, document, test_fields, &(members){0}) &&
-             st_settings_read(&reader, document, out)) ||
+             st_settings_read(&reader, document, NULL, out)) ||
             sl_config_blame(error, config));
 }
 
@@ -159,8 +159,7 @@ bool st_plan_test(sl_error *error, st_program *program, sl_config *config, const
                             test->is_template ? "type parameters" : "result");
     for (size_t i = 0; i < test->parameters.count; i++) {
         const st_variable *parameter = test->parameters.items[i];
-        if (st_section_of(parameter) != ST_SECTION_GRANTS ||
-            parameter->type->performer != ST_BY_ADAPTER)
+        if (!st_is_adapter_capability(parameter))
             return sl_error_set(error, SL_FAULT_USAGE,
                                 "a test takes only capabilities that can be simulated, and `%.*s` "
                                 "is not one",

@@ -1,7 +1,6 @@
 #include "host/staal/settings.h"
 
-#include "host/rules.h"
-#include "os/file.h"
+#include "host/staal/access.h"
 
 enum {
     DEPTH_MAX = 2000
@@ -15,16 +14,10 @@ const st_settings st_default_settings = {.limits = {.max_steps = 1000000,
 
 typedef struct reading {
     const sl_reader *reader;
+    sl_secrets *secrets;
     st_settings *settings;
     SL_VEC(sl_simulated_failure) failures;
 } reading;
-
-bool st_read_name(const sl_reader *reader, const sl_path *path, sl_str name, const char **out) {
-    if (name.length == 0 || memchr(name.bytes, '\0', name.length))
-        return sl_refuse_at(reader, path, "must not be empty, or hold a NUL");
-    *out = sl_arena_copy(&reader->cx->arena, name);
-    return *out || sl_error_no_memory(reader->error);
-}
 
 /* An absent member is no mistake. */
 static bool read_member(reading *r, const sl_path *path, sl_value object, const char *key,
@@ -51,67 +44,10 @@ static bool read_limits(void *data, const sl_path *path, const sl_value *value) 
 
 /* ---- model ---- */
 
-typedef struct response_members {
-    sl_value output;
-    sl_str error, unavailable;
-    sl_script_response response;
-} response_members;
-
-#define RESPONSE(name) offsetof(response_members, name)
-/* The first rows are in the order of sl_script_answer. */
-static const sl_field response_fields[] = {
-    {"output", SL_FIELD_ANY, RESPONSE(output)},
-    {"error", SL_FIELD_STRING, RESPONSE(error)},
-    {"unavailable", SL_FIELD_STRING, RESPONSE(unavailable)},
-    {"when", SL_FIELD_STRING, RESPONSE(response.when)},
-    {"output_tokens", SL_FIELD_INTEGER, RESPONSE(response.output_tokens), .max = INT64_MAX},
-    {"input_tokens", SL_FIELD_INTEGER, RESPONSE(response.input_tokens), .max = INT64_MAX},
-    {0}};
-
-static bool read_response(void *data, const sl_path *path, const sl_value *value) {
-    reading *r = data;
-    response_members found = {.response = {.when = SL_STR(""), .output_tokens = 1}};
-    if (!sl_read_fields(r->reader, path, *value, response_fields, &found))
-        return false;
-    size_t answer_count = 0;
-    for (sl_script_answer answer = 0; answer <= SL_SCRIPT_UNAVAILABLE; answer++) {
-        const sl_value *given = sl_object_get(*value, sl_str_of(response_fields[answer].key));
-        if (given) {
-            found.response.answer = answer;
-            found.response.value = *given;
-            answer_count++;
-        }
-    }
-    if (answer_count != 1)
-        return sl_refuse_at(r->reader, path,
-                            "must have exactly one of \"output\", \"error\" and \"unavailable\"");
-    found.response.has_input_tokens = sl_object_get(*value, SL_STR("input_tokens"));
-    return SL_PUSH(&r->reader->cx->arena, &r->settings->responses, found.response) ||
-           sl_error_no_memory(r->reader->error);
-}
-
-typedef struct model_members {
-    int provider;
-    sl_value responses;
-} model_members;
-
 static bool read_model(void *data, const sl_path *path, const sl_value *value) {
-    static const char *const providers[] = {"script", NULL};
-    static const sl_field fields[] = {
-        {"provider", SL_FIELD_CHOICE, offsetof(model_members, provider), .choices = providers,
-         .is_required = true},
-        {"responses", SL_FIELD_LIST, offsetof(model_members, responses), .is_required = true},
-        {0}};
     reading *r = data;
-    const sl_value *provider = sl_object_get(*value, SL_STR("provider"));
-    if (provider && sl_string_equal(*provider, sl_short(SL_STR("anthropic"))))
-        return sl_refuse_at(r->reader, &(sl_path){path, SL_STR("provider")},
-                            "nothing performs calls to \"anthropic\" in this version; the one "
-                            "provider is \"script\"");
-    model_members found;
     r->settings->has_model = true;
-    return sl_read_fields(r->reader, path, *value, fields, &found) &&
-           sl_read_items(&(sl_path){path, SL_STR("responses")}, found.responses, read_response, r);
+    return st_model_read(r->reader, path, *value, r->secrets, &r->settings->model);
 }
 
 /* ---- adapters ---- */
@@ -161,66 +97,11 @@ static bool read_adapters(void *data, const sl_path *path, const sl_value *value
            read_member(r, path, *value, "simulated", read_simulated);
 }
 
-bool st_settings_read(const sl_reader *reader, sl_value document, st_settings *settings) {
-    reading r = {reader, settings};
+bool st_settings_read(const sl_reader *reader, sl_value document, sl_secrets *secrets,
+                      st_settings *settings) {
+    reading r = {reader, secrets, settings};
     return read_member(&r, NULL, document, "limits", read_limits) &&
            read_member(&r, NULL, document, "model", read_model) &&
-           read_member(&r, NULL, document, "adapters", read_adapters);
-}
-
-/* ---- net and fs ---- */
-
-static bool holds(sl_str text, const char *part) {
-    return memmem(text.bytes, text.length, part, strlen(part));
-}
-
-static bool check_certificates(void *data, const sl_path *path, const sl_value *value) {
-    const sl_reader *reader = ((reading *)data)->reader;
-    const char *name = NULL;
-    sl_file file;
-    if (!sl_is_string(*value))
-        return sl_refuse_kind(reader, path, "a file's name", *value);
-    if (!st_read_name(reader, path, sl_string_of(value), &name))
-        return false;
-    if (!sl_file_read(reader->error, name, &file))
-        return sl_refuse_at(reader, path, "%s", reader->error->message);
-    bool has_key = holds(file.text, "PRIVATE KEY-----");
-    bool has_certificate = holds(file.text, "-----BEGIN CERTIFICATE-----");
-    sl_file_free(&file);
-    if (has_key)
-        return sl_refuse_at(reader, path, "%s holds a private key; give only certificates", name);
-    return has_certificate || sl_refuse_at(reader, path, "%s holds no PEM certificate", name);
-}
-
-typedef struct access_members {
-    int64_t timeout_ms, connect_timeout_ms, max_response_bytes, max_read_bytes;
-    int proxy;
-    sl_value certificates;
-} access_members;
-
-static bool check_net(void *data, const sl_path *path, const sl_value *value) {
-    static const char *const proxies[] = {"none", "environment", NULL};
-    static const sl_field fields[] = {
-        POSITIVE(access_members, timeout_ms, SL_DURATION_MAX_MS),
-        POSITIVE(access_members, connect_timeout_ms, SL_DURATION_MAX_MS),
-        POSITIVE(access_members, max_response_bytes, ST_TEXT_MAX),
-        {"proxy", SL_FIELD_CHOICE, offsetof(access_members, proxy), .choices = proxies},
-        {"extra_root_certificates", SL_FIELD_LIST, offsetof(access_members, certificates)},
-        {0}};
-    reading *r = data;
-    access_members found = {.certificates = sl_empty_list()};
-    return sl_read_fields(r->reader, path, *value, fields, &found) &&
-           sl_read_items(&(sl_path){path, SL_STR("extra_root_certificates")}, found.certificates,
-                         check_certificates, r);
-}
-
-static bool check_fs(void *data, const sl_path *path, const sl_value *value) {
-    static const sl_field fields[] = {POSITIVE(access_members, max_read_bytes, ST_TEXT_MAX), {0}};
-    return sl_read_fields(((reading *)data)->reader, path, *value, fields, &(access_members){0});
-}
-
-bool st_settings_check_access(const sl_reader *reader, sl_value document) {
-    reading r = {reader};
-    return read_member(&r, NULL, document, "net", check_net) &&
-           read_member(&r, NULL, document, "fs", check_fs);
+           read_member(&r, NULL, document, "adapters", read_adapters) &&
+           st_access_read(reader, document, &settings->access);
 }

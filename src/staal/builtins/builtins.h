@@ -40,4 +40,7 @@ typedef bool st_builtin_function(sl_ctx *cx, const sl_value *arguments, size_t c
  * len, rem, minor_units, append, concat, get, put, add, remove, and contains on a map or a set. */
 st_builtin_function *st_builtin_code(st_builtin builtin);
 
+/* Fails, naming the built-in, unless a Text may have that many bytes. */
+bool st_text_fits(sl_ctx *cx, const char *builtin, size_t length);
+
 #endif

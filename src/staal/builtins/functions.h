@@ -33,9 +33,6 @@ static inline bool st_give(sl_value value, sl_value *out) {
     return true;
 }
 
-/* Fails, naming the built-in, unless a Text may have that many bytes. */
-bool st_text_fits(sl_ctx *cx, const char *builtin, size_t length);
-
 /* Of a Text, an Int, a Bool or Money, as to_text gives it. It lies in *value or in `room`. */
 sl_str st_scalar_text(const sl_value *value, char room[SL_NUMBER_TEXT_SIZE]);
 

@@ -1,15 +1,12 @@
 /* header.c: the built-ins that make HTTP headers and put secrets into templates. A Secret holds
  * only its variable's name and a template, so no secret can reach a message from here. */
+#include "staal/builtins/header.h"
+
 #include <ctype.h>
 #include <strings.h>
 
 #include "staal/builtins/functions.h"
 #include "value/text.h"
-
-enum {
-    SECRET_VARIABLE,
-    SECRET_TEMPLATE
-};
 
 static bool is_token(sl_str name) {
     for (size_t i = 0; i < name.length; i++) {
@@ -46,26 +43,31 @@ static int first_control(sl_str text) {
     return -1;
 }
 
-ST_DEFINE(HEADER) {
+bool st_header_check(sl_ctx *cx, const sl_value header[2]) {
     const sl_value *value =
-        sl_is_string(arguments[1]) ? &arguments[1] : &sl_list_items(arguments[1])[SECRET_TEMPLATE];
-    sl_str name = sl_string_of(&arguments[0]), text = sl_string_of(value);
+        sl_is_string(header[1]) ? &header[1] : &sl_list_items(header[1])[ST_SECRET_TEMPLATE];
+    sl_str name = sl_string_of(&header[0]), text = sl_string_of(value);
     if (!sl_spend(cx, name.length + text.length))
         return false;
     if (!is_token(name))
         return sl_fail(cx, SL_FAULT_OPERAND,
                        "%s is not a header name, which is ASCII letters, digits and any of "
                        "!#$%%&'*+-.^_`|~",
-                       sl_show(arguments[0]).text);
+                       sl_show(header[0]).text);
     if (is_the_runtimes(name))
         return sl_fail(cx, SL_FAULT_OPERAND, "the header %s is the runtime's to set",
-                       sl_show(arguments[0]).text);
+                       sl_show(header[0]).text);
     int control = first_control(text);
     if (control >= 0)
         return sl_fail(cx, SL_FAULT_OPERAND,
                        "the value %s of the header %s has the control character U+%04X",
-                       sl_show(*value).text, sl_show(arguments[0]).text, control);
-    return sl_list_take(cx, (sl_value[]){sl_retain(arguments[0]), sl_retain(arguments[1])}, 2, out);
+                       sl_show(*value).text, sl_show(header[0]).text, control);
+    return true;
+}
+
+ST_DEFINE(HEADER) {
+    return st_header_check(cx, arguments) &&
+           sl_list_take(cx, (sl_value[]){sl_retain(arguments[0]), sl_retain(arguments[1])}, 2, out);
 }
 
 static bool has_one_marker(sl_ctx *cx, sl_value template, sl_value marker) {
@@ -79,13 +81,23 @@ static bool has_one_marker(sl_ctx *cx, sl_value template, sl_value marker) {
 /* The secret's own template goes in place of the marker, and the two may meet in a second one. */
 ST_DEFINE(FILL_SECRET) {
     const sl_value *secret = sl_list_items(arguments[1]);
-    sl_value marker = sl_short(SL_STR("{secret}")), filled = {0};
+    sl_value marker = sl_short(ST_SECRET_MARKER), filled = {0};
     size_t length = sl_string_of(&arguments[0]).length +
-                    sl_string_of(&secret[SECRET_TEMPLATE]).length - sl_string_of(&marker).length;
+                    sl_string_of(&secret[ST_SECRET_TEMPLATE]).length - sl_string_of(&marker).length;
     if (has_one_marker(cx, arguments[0], marker) && st_text_fits(cx, "fill_secret", length) &&
-        sl_text_replace(cx, arguments[0], marker, secret[SECRET_TEMPLATE], &filled) &&
+        sl_text_replace(cx, arguments[0], marker, secret[ST_SECRET_TEMPLATE], &filled) &&
         has_one_marker(cx, filled, marker))
-        return sl_list_take(cx, (sl_value[]){sl_retain(secret[SECRET_VARIABLE]), filled}, 2, out);
+        return sl_list_take(cx, (sl_value[]){sl_retain(secret[ST_SECRET_VARIABLE]), filled}, 2,
+                            out);
     sl_release(cx, filled);
     return false;
+}
+
+bool st_secret_fill(sl_ctx *cx, sl_value secret, sl_str text, sl_value *out) {
+    sl_value value = {0};
+    bool ok = sl_string_new(cx, text, &value) &&
+              sl_text_replace(cx, sl_list_items(secret)[ST_SECRET_TEMPLATE],
+                              sl_short(ST_SECRET_MARKER), value, out);
+    sl_release(cx, value);
+    return ok;
 }

@@ -41,3 +41,18 @@ bool st_block_returns(const st_block *block) {
             return true;
     return false;
 }
+
+const st_function *st_core_action(const st_core *core, const st_type *capability) {
+    st_function *const *function = core->functions.items;
+    while ((*function)->kind != ST_FUNCTION_ACTION ||
+           !sl_str_equal((*function)->name, capability->name))
+        function++;
+    return *function;
+}
+
+st_variables st_granted_parameters(const st_function *function) {
+    st_variables rest = function->parameters;
+    while (function->kind == ST_FUNCTION_ACTION && rest.count > 0 && !rest.items[0]->is_need)
+        rest = (st_variables){rest.items + 1, rest.count - 1};
+    return rest;
+}

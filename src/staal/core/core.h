@@ -205,6 +205,13 @@ typedef struct st_core {
     SL_VEC(sl_span) bare_money_limits;
 } st_core;
 
+/* The action that a library's capability stands for. */
+const st_function *st_core_action(const st_core *core, const st_type *capability);
+
+/* Those that a run config gives: all of an entry's, or an action's needs. It is a view, not to be
+ * pushed to. */
+st_variables st_granted_parameters(const st_function *function);
+
 /* Whether every path through the block leaves its function, by the language's rule for E105. */
 bool st_block_returns(const st_block *block);
 

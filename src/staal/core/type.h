@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/buf.h"
+#include "effect/c_type.h"
 #include "effect/grant.h"
 
 typedef enum st_type_kind {
@@ -84,6 +85,8 @@ struct st_type {
     SL_VEC(st_variant) variants;
     bool is_built_in; /* a record that code can read but not build */
     st_performer performer;
+    const struct st_action_row *own;   /* of a capability of net, fs, db or ffi */
+    const sl_c_signature *c_signature; /* of the last */
     sl_grant limits; /* of a capability. Money without a currency is in whole units */
 
     /* The checker's. It makes each type once, so equal types have one address. */

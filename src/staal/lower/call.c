@@ -1,9 +1,10 @@
-/* call.c: calls of functions, function values and routines; `try` and `parallel`. */
+/* call.c: calls of functions, function values, routines and libraries; `try` and `parallel`. */
 #include "staal/lower/lowering.h"
 
 /* Whether evaluating it uses the registers beyond the frame. */
 static bool calls(const st_expr *expr) {
     if (expr->kind == ST_EXPR_CALL || expr->kind == ST_EXPR_APPLY || expr->kind == ST_EXPR_TRY ||
+        (expr->kind == ST_EXPR_ACTION && expr->as.function) ||
         (expr->kind == ST_EXPR_BUILTIN && st_builtins[expr->as.builtin].mark == ST_MARK_HIGHER))
         return true;
     for (uint32_t i = 0; i < expr->operands.count; i++)
@@ -75,24 +76,88 @@ void st_narrow_to(st_lowering *l, const st_type *type, sl_operand capability) {
         st_emit_routine(l, (st_site){{st_narrow}, .type = type}, capability, &capability, 1);
 }
 
-void st_try_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
-    st_target failed = st_target_new(l), done = st_target_new(l);
-    const sl_handler *outer = l->builder.handler;
-    sl_operand ending = st_reserve(l, ST_COUNTED);
-    /* It may be given a scalar, which releases nothing. */
-    ST_EMIT(l, CLEAR, .a = ending, .b = 1);
-    l->builder.handler = sl_handler_new(&l->builder, failed.label, ending, 0);
-    st_into(l, expr->operands.items[0], ending);
-    l->builder.handler = outer;
-    st_emit_routine(l, (st_site){{st_succeeded}, expr, expr->type}, destination, &ending, 1);
-    st_go(l, &done);
+/* Code whose catchable failure lands in the same register as its result. */
+typedef struct guard {
+    sl_operand ending;
+    st_target failed, done;
+    const sl_handler *outer;
+} guard;
 
-    st_place_entrance(l, &failed);
+static void guard_begin(st_lowering *l, guard *g) {
+    *g = (guard){st_reserve(l, ST_COUNTED), st_target_new(l), st_target_new(l), l->builder.handler};
+    /* It may be given a scalar, which releases nothing. */
+    ST_EMIT(l, CLEAR, .a = g->ending, .b = 1);
+    l->builder.handler = sl_handler_new(&l->builder, g->failed.label, g->ending, 0);
+}
+
+/* What is emitted from here to the place of g->done runs only after a failure. */
+static void guard_catch(st_lowering *l, guard *g) {
+    l->builder.handler = g->outer;
+    st_go(l, &g->done);
+    st_place_entrance(l, &g->failed);
     /* The failure may have come between two arguments. */
     uint32_t clear = ST_EMIT(l, CLEAR, .a = SL_BEYOND_FRAME + SL_REGISTER_SIZE);
     ST_PUSH(l, &l->frame.handlers, clear);
-    st_emit_routine(l, (st_site){{st_caught}, expr, expr->type}, destination, &ending, 1);
-    st_place(l, &done);
+}
+
+void st_try_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
+    guard g;
+    guard_begin(l, &g);
+    st_into(l, expr->operands.items[0], g.ending);
+    l->builder.handler = g.outer;
+    st_emit_routine(l, (st_site){{st_succeeded}, expr, expr->type}, destination, &g.ending, 1);
+    guard_catch(l, &g);
+    st_emit_routine(l, (st_site){{st_caught}, expr, expr->type}, destination, &g.ending, 1);
+    st_place(l, &g.done);
+}
+
+static void emit_enter(st_lowering *l, const st_function *function, sl_operand destination) {
+    st_emit_paying(l, (sl_instruction){SL_OP_ENTER, 0, destination, 0, st_entry_of(l, function)});
+}
+
+static sl_operand canonical_target(st_lowering *l, const st_expr *action, sl_operand capability,
+                                   sl_operand given) {
+    guard g;
+    guard_begin(l, &g);
+    ST_EMIT(l, MOVE, .a = st_argument_place(l, 0), .b = given);
+    emit_enter(l, action->as.function->canonical, g.ending);
+    guard_catch(l, &g);
+    st_emit_routine(l, (st_site){{st_library_has_no_target}, action}, g.ending,
+                    (sl_operand[]){capability, g.ending}, 2);
+    st_place(l, &g.done);
+    return g.ending;
+}
+
+void st_library_action_into(st_lowering *l, const st_expr *expr, sl_operand destination) {
+    const sl_operand *operands = st_lower_operands(l, expr, 0);
+    if (!operands)
+        return;
+    const st_variables *parameters = &expr->as.function->parameters;
+    uint32_t own_count = expr->operands.count - 1;
+    sl_operand capability = operands[0], amount = sl_constant(&l->builder, sl_null());
+    sl_operand target = amount, needs = st_reserve(l, ST_COUNTED);
+    for (uint32_t i = 0; i < own_count; i++) {
+        if (parameters->items[i]->is_amount)
+            amount = operands[1 + i];
+        if (parameters->items[i]->is_target)
+            target = canonical_target(l, expr, capability, operands[1 + i]);
+    }
+    st_emit_routine(l, (st_site){{st_library_begin}, expr}, needs,
+                    (sl_operand[]){capability, amount, target}, 3);
+    guard g;
+    guard_begin(l, &g);
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const st_type *type = parameters->items[i]->type;
+        if (i < own_count)
+            st_move(l, type, st_argument_place(l, i), operands[1 + i]);
+        else
+            st_part(l, type, st_argument_place(l, i), needs, i - own_count);
+    }
+    emit_enter(l, expr->as.function, g.ending);
+    guard_catch(l, &g);
+    st_place(l, &g.done);
+    st_emit_routine(l, (st_site){{st_library_end}, expr}, destination,
+                    (sl_operand[]){capability, amount, target, g.ending}, 4);
 }
 
 void st_parallel_into(st_lowering *l, const st_expr *expr, sl_operand destination) {

@@ -76,7 +76,10 @@ static void routine_into(st_lowering *l, const st_expr *expr, sl_operand destina
         [ST_EXPR_PARSE] = st_parse,   [ST_EXPR_VALIDATE] = st_validate,
         [ST_EXPR_DONE] = st_done,
     };
-    st_routine_into(l, routines[expr->kind], expr, destination);
+    if (expr->kind == ST_EXPR_ACTION && expr->as.function)
+        st_library_action_into(l, expr, destination);
+    else
+        st_routine_into(l, routines[expr->kind], expr, destination);
 }
 
 static void at_hand_into(st_lowering *l, const st_expr *expr, sl_operand destination) {

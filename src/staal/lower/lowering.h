@@ -136,6 +136,7 @@ void st_jump_if(st_lowering *l, sl_operand condition, bool when, st_target *targ
 void st_call_into(st_lowering *l, const st_expr *expr, sl_operand destination);
 void st_function_into(st_lowering *l, const st_expr *expr, sl_operand destination);
 void st_try_into(st_lowering *l, const st_expr *expr, sl_operand destination);
+void st_library_action_into(st_lowering *l, const st_expr *expr, sl_operand destination);
 void st_parallel_into(st_lowering *l, const st_expr *expr, sl_operand destination);
 /* Calls a routine on some operands, or on those of `expr`. */
 void st_emit_routine(st_lowering *l, st_site site, sl_operand destination,

@@ -168,7 +168,8 @@ sl_routine_end st_propose(sl_routine_call *call) {
         return st_give(call, sl_retain(call->received));
     /* A provider that is unavailable has not refused: asking again later may well succeed. */
     if (sl_is_failure(call->received) && sl_failure_of(call->received).retryable)
-        return st_doubt(call, MODEL_CALL, true);
+        return st_doubt(call, MODEL_CALL, st_run_of(call)->options.model->reply, sl_null(),
+                        SL_VERDICT_RETRY);
     return stages[call->stage](call);
 }
 

@@ -106,13 +106,13 @@ static void set_error(sl_routine_call *call, sl_fault fault, sl_str what, const 
     sl_value message = sl_failure_of(call->received).message;
     sl_buf why = {0};
     sl_secrets_remove(st_run_of(call)->options.secrets, sl_string_of(&message), &why);
-    sl_error_set(&st_context_of(call)->error, fault, "%.*s %s: %s", SL_STR_ARG(what), happened,
-                 sl_buf_cstr(&why));
+    sl_error_set(&st_context_of(call)->error, fault, "%.*s%s%s", SL_STR_ARG(what),
+                 what.length > 0 ? happened : "", sl_buf_cstr(&why));
     sl_buf_free(&why);
 }
 
 sl_routine_end st_raise(sl_routine_call *call, sl_fault fault, sl_str what) {
-    set_error(call, fault, what, "failed");
+    set_error(call, fault, what, " failed: ");
     return SL_ROUTINE_FAULTS;
 }
 
@@ -121,21 +121,24 @@ static sl_str kept(sl_ctx *cx, const sl_buf *text) {
     return sl_str_of(copy ? copy : "");
 }
 
-static void list_open_action(sl_routine_call *call, sl_str capability) {
+static void list_open_action(sl_routine_call *call, sl_str capability, sl_value arguments,
+                             sl_verdict success) {
     sl_ctx *cx = st_context_of(call);
     st_run *run = st_run_of(call);
     sl_buf name = {0}, json = {0}, shown = {0};
     write_operation_name(&name, st_stream_of(call));
-    (void)sl_json_write(cx, &json, st_action_arguments(call->task));
+    (void)sl_json_write(cx, &json, arguments);
     sl_secrets_remove_from_json(run->options.secrets, sl_buf_str(&json), &shown);
     (void)SL_PUSH(&cx->arena, &run->outcome.in_doubt,
-                  (st_open_action){kept(cx, &name), capability, kept(cx, &shown)});
+                  (st_open_action){kept(cx, &name), capability, kept(cx, &shown), success});
     sl_buf_free(&name);
     sl_buf_free(&json);
     sl_buf_free(&shown);
 }
 
-sl_routine_end st_doubt(sl_routine_call *call, sl_str what, bool may_repeat) {
+sl_routine_end st_doubt(sl_routine_call *call, sl_str what, const sl_tool *tool, sl_value arguments,
+                        sl_verdict success) {
+    bool may_repeat = tool->effect != SL_EFFECT_UNSAFE;
     st_run *run = st_run_of(call);
     bool is_live = !st_stream_of(call)->was_found_in_doubt;
     log_operation(
@@ -143,9 +146,10 @@ sl_routine_end st_doubt(sl_routine_call *call, sl_str what, bool may_repeat) {
         (sl_member){"error", is_live ? sl_failure_of(call->received).message : (sl_value){0}},
         (sl_member){"retry_on_resume", may_repeat ? sl_boolean(true) : (sl_value){0}});
     if (!may_repeat)
-        list_open_action(call, what);
+        list_open_action(call, what, arguments, success);
     set_error(call, SL_FAULT_IN_DOUBT, what,
-              may_repeat ? "got no answer" : "got no answer, and may or may not have happened");
+              may_repeat ? " got no answer: "
+                         : " got no answer, and may or may not have happened: ");
     if (run->doubt.fault == SL_FAULT_NONE) {
         run->doubt = st_context_of(call)->error;
         run->doubt_span = sl_machine_span(call->machine);

@@ -22,6 +22,12 @@ typedef sl_routine_end st_routine(sl_routine_call *call);
 st_routine st_action, st_propose, st_parse, st_validate, st_done;
 st_routine st_print, st_now, st_random_int, st_read_line;
 
+/* Around the call that a library's ST_EXPR_ACTION is. `amount` and `target` may be null.
+ * (capability, failure): refuses the action, since `canonical` has failed.
+ * (capability, amount, target): asks the broker, and gives a List of the action's needs.
+ * (capability, amount, target, the action's result or failure): gives its Receipt. */
+st_routine st_library_has_no_target, st_library_begin, st_library_end;
+
 /* (): the first thing in a run. Gives a List of the arguments of the entry `function`. */
 st_routine st_begin;
 

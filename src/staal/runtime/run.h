@@ -4,6 +4,7 @@
 #define SL_STAAL_RUNTIME_RUN_H
 
 #include "effect/log.h"
+#include "effect/resolve.h"
 #include "effect/run.h"
 #include "effect/services.h"
 #include "staal/program.h"
@@ -12,15 +13,22 @@ enum {
     ST_RUN_ID_LENGTH = 32
 };
 
-/* What one parameter of the entry is given. Its type says which members count. */
+/* What one parameter of the entry, or one need of a library, is given. Its type says which members
+ * count. */
 typedef struct st_argument {
-    sl_value value; /* of data: frozen, and held as its type says; none for its default */
-    sl_grant grant; /* of a capability, as are the next two */
-    sl_tool *tool;  /* performs its actions */
-    /* The tool takes the action's one record, as a tool of a server does. Otherwise it takes
-     * {capability, method, args, amount, target}, and gives {receipt}. */
+    sl_value value;  /* of data: frozen, and held as its type says; none for its default */
+    sl_str variable; /* of a Secret: its name among the run's `declared_secrets` */
+
+    /* The rest are of a capability. */
+    sl_grant grant;
+    sl_tool *tool; /* performs its actions, unless a library does */
+    /* The tool takes the action's one record, as a tool of a server does. Otherwise an adapter's
+     * takes {capability, method, args, amount, target}, and gives {receipt}. */
     bool tool_takes_record;
-    sl_str variable; /* of a Secret: the name under which it is among the run's `secrets` */
+    const st_function *action;       /* a library's */
+    const struct st_argument *needs; /* one for each of that action's */
+    sl_value databases;              /* for PostgreSQL: an Object whose keys are their names */
+    sl_str library, library_sha256;  /* of a C function */
 } st_argument;
 
 typedef struct st_limits {
@@ -33,8 +41,10 @@ typedef struct st_run st_run;
 typedef struct st_run_options {
     const st_function *entry;
     const st_argument *arguments; /* one for each of its parameters */
-    const sl_secrets *secrets;    /* may be NULL */
-    const sl_model_tools *model;  /* may be NULL */
+    /* Either may be NULL. The first are kept out of the log, the journal and messages. The second
+     * are those of them that are also taken out of whatever the program reads. */
+    const sl_secrets *secrets, *declared_secrets;
+    const sl_model_tools *model; /* may be NULL */
     const sl_console_tools *console;
     st_limits limits;
     sl_log *log;         /* may be NULL */
@@ -49,7 +59,8 @@ typedef struct st_run_options {
 typedef struct st_open_action {
     sl_str operation; /* `4`, or `1.2:1` in a task */
     sl_str capability;
-    sl_str arguments; /* JSON */
+    sl_str arguments;   /* JSON */
+    sl_verdict success; /* what says that it happened */
 } st_open_action;
 
 /* Borrowed from the run. */

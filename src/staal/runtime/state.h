@@ -20,6 +20,11 @@ typedef struct st_meter {
     st_usage left;
 } st_meter;
 
+/* What has come of the requests since a library's action began. */
+typedef struct st_requests {
+    bool was_answered, may_have_changed;
+} st_requests;
+
 /* The entry's task, or one of a `parallel`. Each numbers its own operations. */
 typedef struct st_stream {
     sl_link link; /* in the run's streams */
@@ -27,7 +32,8 @@ typedef struct st_stream {
     sl_log_block *log;
     uint64_t operations, parallels;
     bool was_replayed, was_found_in_doubt; /* its last operation, in the journal */
-    st_meter *meters;                      /* the innermost is last */
+    st_requests requests;
+    st_meter *meters; /* the innermost is last */
     uint32_t meter_count, meter_capacity;
     st_usage used, used_by_tasks; /* the latter by those of the present `parallel` */
     size_t charged_bytes, key_start_length;
@@ -116,13 +122,14 @@ static inline bool st_is_fatal(sl_value received) {
     return sl_is_failure(received) && sl_failure_of(received).gravity != SL_CATCHABLE;
 }
 
-/* These are for an operation that has failed. `what` names it. The first raises the failure as
- * this fault, and the second stops the run. */
+/* These are for an operation that has failed. The first raises the failure as this fault, after
+ * `what` unless that is empty. */
 sl_routine_end st_raise(sl_routine_call *call, sl_fault fault, sl_str what);
-sl_routine_end st_doubt(sl_routine_call *call, sl_str what, bool may_repeat);
 
-/* The JSON arguments of the action that the task holds. */
-sl_value st_action_arguments(const sl_task *task);
+/* The second stops the run. If the tool is unsafe, an operator is shown the arguments, which are
+ * JSON, and offered `success`. */
+sl_routine_end st_doubt(sl_routine_call *call, sl_str what, const sl_tool *tool, sl_value arguments,
+                        sl_verdict success);
 
 /* A list of the JSON of the routine's arguments after the first. */
 bool st_arguments_to_json(sl_routine_call *call, sl_value *out);

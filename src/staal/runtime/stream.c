@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "effect/broker.h"
 #include "staal/runtime/state.h"
 #include "value/json.h"
 
@@ -80,6 +79,8 @@ static void end_task(sl_machine *machine, sl_task *parent, sl_task *child) {
     if (!stream)
         return;
     outer->used_by_tasks = st_usage_sum(outer->used_by_tasks, stream->used);
+    outer->requests.was_answered |= stream->requests.was_answered;
+    outer->requests.may_have_changed |= stream->requests.may_have_changed;
     machine->cx.bytes_left += (int64_t)stream->charged_bytes;
     stream_free(stream);
     child->data = NULL;
@@ -93,14 +94,3 @@ static void join_tasks(sl_machine *machine, sl_task *parent) {
 }
 
 const sl_task_watcher st_stream_watcher = {begin_task, end_task, join_tasks};
-
-sl_routine_end st_before_parallel(sl_routine_call *call) {
-    for (uint32_t i = 1; i < call->count; i++)
-        if (sl_capability_is_counted(*sl_routine_argument(call, i)))
-            return sl_fail(st_context_of(call), SL_FAULT_REFUSED,
-                           "the tasks of `parallel` cannot share %.*s, which has `uses` or `max`: "
-                           "which task is refused would depend on their timing. Use a `for` loop, "
-                           "or put the limit on the task's own parameter",
-                           SL_STR_ARG(st_site_of(call)->expr->operands.items[i]->type->name));
-    return st_give(call, sl_null());
-}

@@ -78,9 +78,12 @@ static const st_type *check_capability(st_checker *checker, const st_syn_type *w
     bool exists = true;
     if (st_path_is_reserved(path)) {
         parts.performer = ST_BY_RUNTIME;
+        parts.own = st_action_find(path);
         exists = check_reserved(checker, capability);
     } else if (st_path_is_under(path, "ffi")) {
         parts.performer = ST_BY_FOREIGN;
+        parts.own = &st_c_call;
+        parts.c_signature = st_c_signature(checker, path);
         exists = check_foreign(checker, capability);
     } else {
         parts.performer = sl_table_get(&checker->actions, path) ? ST_BY_LIBRARY : ST_BY_ADAPTER;

@@ -340,6 +340,8 @@ void st_declare_providers(st_checker *checker);
 void st_declare_libraries(st_checker *checker);
 /* The letter of the type that stands for a C type; NULL is `void`. */
 char st_foreign_letter(const st_syn_type *written);
+/* NULL if no `foreign` block declares the path. */
+const sl_c_signature *st_c_signature(st_checker *checker, sl_str path);
 
 /* What a call runs, and the types that it then takes and gives. */
 typedef struct st_callee {

@@ -3,18 +3,27 @@
 #include "staal/core/actions.h"
 #include "staal/types/checker.h"
 
-enum {
-    FOREIGN_PARAMETERS_MAX = 6
-};
-
 /* ---- C libraries. ---- */
 
+static const sl_c_type *c_type_of(const st_syn_type *written) {
+    return sl_c_type_find(written ? written->name.name.text : SL_STR("void"));
+}
+
 char st_foreign_letter(const st_syn_type *written) {
-    sl_str name = written ? written->name.name.text : SL_STR("void");
-    return sl_str_equal(name, SL_STR("void"))   ? 'u'
-           : sl_str_equal(name, SL_STR("bool")) ? 'b'
-           : sl_str_equal(name, SL_STR("text")) ? 't'
-                                                : 'i';
+    static const char letters[] = {
+        [SL_NULL] = 'u', [SL_BOOLEAN] = 'b', [SL_INTEGER] = 'i', [SL_STRING] = 't'};
+    return letters[c_type_of(written)->kind];
+}
+
+const sl_c_signature *st_c_signature(st_checker *checker, sl_str path) {
+    const st_syn_function *function = sl_table_get(&checker->foreign_functions, path);
+    sl_c_signature *signature = function ? SL_NEW(checker->arena, sl_c_signature) : NULL;
+    if (!signature)
+        return NULL;
+    for (uint32_t i = 0; i < function->parameters.count && i < SL_C_PARAMETERS_MAX; i++)
+        signature->parameters[i] = c_type_of(function->parameters.items[i].type);
+    signature->result = c_type_of(function->result);
+    return signature;
 }
 
 static bool is_foreign_path(const st_dotted *path) {
@@ -33,11 +42,10 @@ static void declare_foreign_function(st_checker *checker, sl_str library,
                                      st_syn_function *function) {
     st_name path = {st_join(checker, library, function->name.text), function->name.span};
     st_enter(checker, &checker->foreign_functions, path, function, "function");
-    if (function->parameters.count > FOREIGN_PARAMETERS_MAX)
+    if (function->parameters.count > SL_C_PARAMETERS_MAX)
         st_report(checker, &E101, function->keyword,
                   "a C function may take at most %d parameters, and `%.*s` has %u",
-                  FOREIGN_PARAMETERS_MAX, SL_STR_ARG(function->name.text),
-                  function->parameters.count);
+                  SL_C_PARAMETERS_MAX, SL_STR_ARG(function->name.text), function->parameters.count);
     sl_table names = {0};
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         st_syn_parameter *parameter = &function->parameters.items[i];
