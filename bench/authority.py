@@ -45,7 +45,9 @@ class Authority:
         self.root = self.self_signed("root", "DNS:authority.test").certificate
 
     def openssl(self, words: str) -> None:
-        subprocess.run(["openssl", *words.split()], cwd=self.folder, check=True, capture_output=True)
+        subprocess.run(
+            ["openssl", *words.split()], cwd=self.folder, check=True, capture_output=True
+        )
 
     def request(self, name: str, hosts: str, options: str) -> Identity:
         subject = f"-subj /CN={self.folder.name}-{name} -addext subjectAltName={hosts}"

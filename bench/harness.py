@@ -32,6 +32,7 @@ class Bench:
     rounds: int
     workloads: list[str]
     staal_workloads: list[str]
+    adapter_workloads: list[str]
     is_smoke: bool
 
     def race(self, *heats: list[Entrant], repeat: int = 1) -> dict[str, Cost]:

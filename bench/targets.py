@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
+from acting import acting
 from durability import writing_at_once, writing_in_turn
 from harness import BENCH, CALLS, SHAPING, Bench, Claim, show, show_rates
 from large_programs import SHAPES, program as large_program
@@ -68,10 +69,14 @@ def starting(bench: Bench) -> Iterator[Claim]:
     runlet = bench.runlet("Runlet", bench.write("start.rnlt", "return 1\n"), config)
     luajit = Entrant("LuaJIT", ["luajit", lua.command[1]])
     node = Entrant("Node", ["node", bench.write("start.js", "console.log(1);\n")])
-    costs = bench.race([runlet, lua, luajit], repeat=STARTS_PER_ROUND)
+    program = bench.write("start.staal", "fn main() -> Int { return 1 }\n")
+    staal = Entrant("Staal", [bench.build / "staalc", "run", program])
+    costs = bench.race([runlet, staal, lua, luajit], repeat=STARTS_PER_ROUND)
     # Apart, because whatever follows Node finds the processor's caches cold.
     show("return 1", costs | bench.race([node]))
-    yield Claim("start over Lua's", costs["Runlet"].seconds / costs["Lua"].seconds, 1.5, True)
+    for name in "Runlet", "Staal":
+        ratio = costs[name].seconds / costs["Lua"].seconds
+        yield Claim(f"{name}'s start over Lua's", ratio, 1.5, True)
 
 
 def checking(bench: Bench) -> Iterator[Claim]:
@@ -176,6 +181,7 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Claim]]] = {
     "G1": pipelining,
     "S1": computing,
     "C1": checking_staal,
+    "A1": acting,
     "D1": writing_in_turn,
     "D2": writing_at_once,
 }

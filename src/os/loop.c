@@ -159,6 +159,8 @@ static void set_alarm(sl_loop *loop) {
 
 static void run_callbacks(sl_loop *loop) {
     sl_loop_update_now(loop);
+    if (loop->pool)
+        sl_pool_finish_works(loop->pool);
     run_timers(loop);
     run_jobs(&loop->jobs);
     run_jobs(&loop->flushes);
@@ -178,6 +180,8 @@ static bool poll_once(sl_loop *loop) {
     }
     if (!uv_loop_alive(&loop->uv))
         return false;
+    if (loop->pool && !sl_pool_may_sleep(loop->pool))
+        return true;
     set_alarm(loop);
     (void)uv_run(&loop->uv, UV_RUN_ONCE);
     return true;
@@ -238,6 +242,8 @@ bool sl_loop_open(sl_error *error, sl_loop **out) {
 void sl_loop_close(sl_loop *loop) {
     while (loop->closing > 0 && poll_once(loop))
         run_callbacks(loop);
+    if (loop->pool)
+        sl_pool_close(loop->pool);
     uv_close((uv_handle_t *)&loop->alarm, NULL);
     (void)uv_run(&loop->uv, UV_RUN_NOWAIT);
     (void)uv_loop_close(&loop->uv);

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "os/file.h"
@@ -35,9 +37,14 @@ bool sl_place_open(sl_error *error, const char *path, sl_place *out) {
     char name[PATH_MAX];
     if (strlen(path) >= sizeof name)
         return FAIL("%s", strerror(ENAMETOOLONG));
-    int folder = AT_FDCWD;
-    /* The first step keeps its slash, since the root can be no link. */
     const char *start = path, *last = strrchr(path, '/');
+    struct open_how how = {O_PATH | FOLDER_FLAGS, .resolve = RESOLVE_NO_SYMLINKS};
+    *(char *)mempcpy(name, path, (size_t)(last + 1 - path)) = '\0';
+    *out = (sl_place){(int)syscall(SYS_openat2, AT_FDCWD, name, &how, sizeof how), last + 1};
+    if (out->folder >= 0)
+        return true;
+    /* Walking tells which step is at fault. The first keeps its slash: the root can be no link. */
+    int folder = AT_FDCWD;
     do {
         const char *end = last == path ? path + 1 : strchr(start + 1, '/');
         *(char *)mempcpy(name, start, (size_t)(end - start)) = '\0';

@@ -12,6 +12,8 @@ typedef struct sl_timer_entry {
     sl_timer *timer;
 } sl_timer_entry;
 
+typedef struct sl_pool sl_pool;
+
 struct sl_loop {
     uv_loop_t uv;
     int64_t now_us;
@@ -26,11 +28,18 @@ struct sl_loop {
     int alarm_fd;
     int64_t alarm_due_us; /* INT64_MAX when it is not set */
 
-    size_t closing; /* streams and processes that sl_loop_close must wait for */
+    sl_pool *pool;  /* NULL until the first work */
+    size_t closing; /* streams, processes and works that sl_loop_close must wait for */
 };
 
 /* Like sl_job_post, but the job runs in this very turn if the loop has not polled yet. */
 void sl_job_post_flush(sl_loop *loop, sl_job *job);
+
+/* The loop calls the first before it sleeps, and does not if that is false; the second in each
+ * turn; and the third once no work is left. */
+bool sl_pool_may_sleep(sl_pool *pool);
+void sl_pool_finish_works(sl_pool *pool);
+void sl_pool_close(sl_pool *pool);
 
 /* Records a libuv error code, which is a negated errno, and returns false. */
 bool sl_system_fail(sl_error *error, const char *doing, int code);

@@ -68,7 +68,9 @@ class DatabasePromises:
         ]
 
     def two_inserts(self, **members):
-        program, grants = TWO_INSERTS.replace("KIND", self.kind), {"x": self.grant("execute", **members)}
+        program, grants = TWO_INSERTS.replace("KIND", self.kind), {
+            "x": self.grant("execute", **members)
+        }
         return self.journaled(program, grants=grants, inputs={"db": self.database}, net=self.net)
 
     def test_a_receipt_counts_the_changed_rows(self):

@@ -83,7 +83,10 @@ fn main(put: cap net.http.put, get: cap net.http.get, drop: cap net.http.delete,
         answers = [
             (HangUp(response("whole")[:-2]), INCOMPLETE),
             (response(b"\xff"), INCOMPLETE),
-            (HangUp(b"HTTP/1.1 200 X\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n"), INCOMPLETE),
+            (
+                HangUp(b"HTTP/1.1 200 X\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n"),
+                INCOMPLETE,
+            ),
             (b"HTTP/1.1 200 X\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", OK),
             (HangUp(b"HTTP/1.0 200 X\r\n\r\nok"), OK),
             (b"HTTP/1.1 103 X\r\n\r\n" + response("ok"), OK),

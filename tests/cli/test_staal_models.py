@@ -195,7 +195,9 @@ type Reply = Sdk.Message;"""
 
     def reply(self, text, stop="end_turn"):
         blocks = [{"type": "thinking", "thinking": "hm", "signature": "s"}]
-        blocks += [{"type": "text", "text": part, "citations": None} for part in (text[:4], text[4:])]
+        blocks += [
+            {"type": "text", "text": part, "citations": None} for part in (text[:4], text[4:])
+        ]
         usage = dict.fromkeys(USAGE_NULLS.split()) | {
             "input_tokens": 30,
             "cache_read_input_tokens": 10,

@@ -12,7 +12,11 @@ from urllib.parse import parse_qsl
 
 KEY = os.environ["STAND_IN_KEY"]
 # For each path: the member of the answer that holds the new id, and how that id starts.
-SERVICES = {"/v1/refunds": ("id", "re"), "/sms/send": ("message_id", "sms"), "/emails": ("id", "em")}
+SERVICES = {
+    "/v1/refunds": ("id", "re"),
+    "/sms/send": ("message_id", "sms"),
+    "/emails": ("id", "em"),
+}
 
 answers: dict[str, dict[str, str]] = {}  # by idempotency key
 

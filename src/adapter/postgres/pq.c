@@ -92,7 +92,6 @@ static bool connect_trusting(sl_pq_dial *dial, const char *roots_path) {
         dial->connection = connection;
     else
         sl_pq.PQfinish(connection);
-    sl_pq.OPENSSL_thread_stop(); /* the pool's threads outlive OpenSSL's own clean-up */
     return dial->connection;
 }
 

@@ -15,7 +15,7 @@
     X(PQsendQueryParams) X(PQsetSingleRowMode) X(PQflush) X(PQconsumeInput) X(PQisBusy)            \
     X(PQgetResult) X(PQclear) X(PQresultStatus) X(PQresultErrorField) X(PQresultErrorMessage)      \
     X(PQcmdStatus) X(PQcmdTuples) X(PQnfields) X(PQntuples) X(PQfname) X(PQftype) X(PQgetvalue)    \
-    X(PQgetlength) X(PQgetisnull) X(PQsslStruct) X(SSL_pending) X(OPENSSL_thread_stop)
+    X(PQgetlength) X(PQgetisnull) X(PQsslStruct) X(SSL_pending)
 /* clang-format on */
 SL_LIBRARY_DECLARE(sl_pq, SL_PQ_FUNCTIONS);
 

@@ -18,7 +18,7 @@
     X(sqlite3_bind_int64) X(sqlite3_step) X(sqlite3_column_count) X(sqlite3_column_name)           \
     X(sqlite3_column_type) X(sqlite3_column_int64) X(sqlite3_column_double)                        \
     X(sqlite3_column_text) X(sqlite3_column_bytes) X(sqlite3_changes64)                            \
-    X(sqlite3_total_changes64) X(sqlite3_get_autocommit)
+    X(sqlite3_total_changes64) X(sqlite3_get_autocommit) X(sqlite3_sql) X(sqlite3_reset)
 /* clang-format on */
 SL_LIBRARY(lite, "libsqlite3.so.0", "libsqlite3-0", SQLITE_FUNCTIONS);
 
@@ -38,6 +38,7 @@ struct sl_sqlite_connection {
     bool is_guarded;  /* the SQL at hand is the program's */
     bool holds_state; /* it has read or changed the connection itself */
     const char *refusal;
+    sqlite3_stmt *statement; /* the last that succeeded, since a loop will ask for it again */
     char path[];
 };
 
@@ -51,8 +52,10 @@ bool sl_sqlite_serves(const sl_sqlite_connection *connection, const sl_sqlite_er
 }
 
 void sl_sqlite_close(sl_sqlite_connection *connection) {
-    if (connection)
-        (void)lite.sqlite3_close(connection->db);
+    if (!connection)
+        return;
+    (void)lite.sqlite3_finalize(connection->statement);
+    (void)lite.sqlite3_close(connection->db);
     free(connection);
 }
 
@@ -169,6 +172,9 @@ static bool prepare(sl_sqlite_errand *job, sqlite3_stmt **out) {
     sqlite3_stmt *second = NULL;
     if (sl_str_has_nul(asked->sql))
         return FAIL(job, "the SQL has a NUL");
+    if (*out && strcmp(lite.sqlite3_sql(*out), asked->sql.bytes) == 0)
+        return true;
+    (void)lite.sqlite3_finalize(*out);
     if (lite.sqlite3_prepare_v2(connection->db, asked->sql.bytes, -1, out, &rest) != SQLITE_OK)
         return fail_as_sqlite_says(job);
     bool has_more =
@@ -181,12 +187,17 @@ static bool prepare(sl_sqlite_errand *job, sqlite3_stmt **out) {
         return FAIL(job, asked->only_reads
                              ? "the statement writes, which takes db.sqlite.execute"
                              : "the statement only reads, which takes db.sqlite.query");
-    size_t wanted = (size_t)lite.sqlite3_bind_parameter_count(*out);
+    return true;
+}
+
+static bool bind_params(sl_sqlite_errand *job, sqlite3_stmt *statement) {
+    const sl_statement *asked = &job->statement;
+    size_t wanted = (size_t)lite.sqlite3_bind_parameter_count(statement);
     if (wanted != asked->param_count)
         return FAIL(job, "the statement takes %zu params, and has %zu", wanted, asked->param_count);
     for (size_t i = 0; i < wanted; i++)
-        if (lite.sqlite3_bind_text(*out, (int)i + 1, asked->params[i], (int)asked->param_lengths[i],
-                                   SQLITE_STATIC) != SQLITE_OK)
+        if (lite.sqlite3_bind_text(statement, (int)i + 1, asked->params[i],
+                                   (int)asked->param_lengths[i], SQLITE_STATIC) != SQLITE_OK)
             return fail_as_sqlite_says(job);
     return true;
 }
@@ -246,11 +257,13 @@ static bool needs_new_connection(const sl_sqlite_connection *connection) {
 
 /* `changes` is NULL for a query. */
 static bool run_statement(sl_sqlite_errand *job, int64_t *changes) {
-    sqlite3_stmt *statement = NULL;
+    sqlite3_stmt **statement = &job->connection->statement;
     job->connection->is_guarded = true;
-    bool ok = prepare(job, &statement) && !needs_new_connection(job->connection) &&
-              (changes ? change_rows(job, statement, changes) : read_rows(job, statement));
-    (void)lite.sqlite3_finalize(statement);
+    bool ok = prepare(job, statement) && bind_params(job, *statement) &&
+              !needs_new_connection(job->connection) &&
+              (changes ? change_rows(job, *statement, changes) : read_rows(job, *statement));
+    (void)(ok ? lite.sqlite3_reset : lite.sqlite3_finalize)(*statement);
+    *statement = ok ? *statement : NULL;
     job->connection->is_guarded = false;
     return ok;
 }
