@@ -125,6 +125,7 @@ function(sluice_bench_program name source)
 endfunction()
 
 sluice_bench_program(stopwatch bench/programs/stopwatch.c)
+sluice_bench_program(load bench/programs/load.c)
 sluice_bench_program(trivial_server bench/programs/trivial_server.c)
 sluice_bench_program(check_program bench/programs/check_program.c sl_runlet ${allocator})
 sluice_bench_program(slow_calls bench/programs/slow_calls.c sl_runlet ${allocator})

@@ -11,9 +11,7 @@ all:
 	cmake -S . -B build --log-level=WARNING
 	$(call BUILD,build) runlet staalc
 
-demo:
-	@scripts/install.sh build demo
-	@$(MAKE) all
+demo: all
 	@scripts/demo.sh build/runlet
 
 test:

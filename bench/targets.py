@@ -11,6 +11,7 @@ from durability import writing_at_once, writing_in_turn
 from harness import BENCH, CALLS, SHAPING, Bench, Claim, show, show_rates
 from large_programs import SHAPES, program as large_program
 from measure import Entrant, race, warmed
+from serving import serving_reads, serving_writes
 
 WORKLOADS = sorted(file.stem for file in SHAPING.glob("*.rnlt"))
 STAAL = BENCH / "staal"
@@ -179,6 +180,8 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Claim]]] = {
     "R4": checking,
     "R6": overlapping,
     "G1": pipelining,
+    "G2": serving_reads,
+    "G3": serving_writes,
     "S1": computing,
     "C1": checking_staal,
     "A1": acting,

@@ -1,33 +1,69 @@
 #!/usr/bin/env bash
-# Runs a list-then-detail program against the example server, then one with a mistake in it.
+# Refunds 200 orders through Staal tools over SQLite, is killed halfway, and goes on.
 # Usage: demo.sh RUNLET
 set -euo pipefail
-runlet=$(realpath "$1")
-cd "$(dirname "$0")/.."
-TIMEFORMAT='(%2R s)'
+executable=$(realpath "$1")
+example=$(realpath "$(dirname "$0")/../examples/refunds")
+folder=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+for file in "$example"/*; do
+  text=$(<"$file")
+  printf '%s\n' "${text//\/var\/tmp\/sluice-demo/"$folder"}" >"${file##*/}"
+done
 
 say() {
   printf '\n== %s\n\n' "$1"
 }
 
-run() {
+runlet() {
   echo "\$ runlet $*"
-  "$runlet" "$@"
+  "$executable" "$@" --config config.json
 }
 
-say "A program for a help desk's MCP server, on which each call takes 100 ms"
-cat examples/overdue.rnlt
+evaluate() {
+  "$executable" run - --config config.json <<<"return $1"
+}
 
-say "Calls that do not depend on each other overlap"
-time run run examples/overdue.rnlt --config examples/config.json --format toon
+answers() {
+  grep -cs '"receipt"' job.journal || true
+}
 
-say "The same calls, one at a time"
-time run run examples/overdue.rnlt --config examples/one_at_a_time.json --format toon
+say "A person writes tools in Staal. This one may run one statement on one SQLite file"
+sed -n '/^fn refund/,/^}/p' shop.staal
+evaluate 'shop.stock()' >/dev/null
 
-say "A mistake is caught by the server's schemas before any tool is called"
-if run run examples/mistake.rnlt --config examples/config.json; then
+say "The owner's config offers them, and allows no refund over 5,000 cents"
+cat config.json
+
+say "A model writes one Runlet program for all 200 orders"
+cat refund_all.rnlt
+
+say "A mistake in it is caught before any tool is called"
+sed 's/order\.cents/order.cent/' refund_all.rnlt >mistake.rnlt
+if runlet run mistake.rnlt; then
   echo "The mistake was not caught." >&2
   exit 1
 fi
 
-say "Next: docs/language.md for the language, README.md to connect your own servers"
+say "The right program is killed with refunds in flight"
+echo "\$ runlet run refund_all.rnlt --journal job.journal &"
+"$executable" run refund_all.rnlt --journal job.journal --config config.json &
+job=$!
+until [[ $(answers) -ge 60 ]]; do
+  kill -0 "$job"
+done
+echo "\$ kill -9 $job"
+kill -9 "$job"
+wait "$job" 2>/dev/null || true
+echo "The journal knows of $(answers) refunds. The database has: $(evaluate 'shop.totals()')"
+
+say "It goes on from its journal. The limit refuses one order"
+runlet resume refund_all.rnlt --journal job.journal
+
+say "No order was refunded twice"
+totals=$(evaluate 'shop.totals()')
+echo "$totals"
+[[ $totals == *'"orders":199,"refunds":199'* ]]
+
+say "Next: README.md to put the gateway before your own servers"

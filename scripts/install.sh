@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the named goals need and this machine lacks, and says so.
-# Usage: install.sh (build | demo | test | lint | bench)...
+# Usage: install.sh (build | test | lint | bench)...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,7 +9,6 @@ declare -A needs=(
   [build]="cmake:cmake gcc:cc g++:c++ libc6-dev libdouble-conversion-dev libmimalloc-dev
            libre2-dev libsimdjson-dev libsodium-dev libunistring-dev libuv1-dev nettle-dev
            ca-certificates libcurl4-openssl-dev libidn2-dev libpq-dev libsqlite3-dev libssl-dev"
-  [demo]="python3:python3"
   [test]="python3:python3 nodejs:node npm:npm libcmocka-dev lua5.4:lua5.4 luajit:luajit lua-cjson
           openssl:openssl postgresql"
   [lint]="python3:python3 nodejs:node npm:npm libcmocka-dev clang-format:clang-format

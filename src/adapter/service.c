@@ -3,7 +3,8 @@
 #include <unistr.h>
 
 enum {
-    TARGET_SHOWN_BYTES = 300
+    TARGET_SHOWN_BYTES = 300,
+    CHARACTER_BYTES_MAX = 4
 };
 
 bool sl_service_new(sl_error *error, size_t size, void **out) {
@@ -28,6 +29,15 @@ void sl_answer(sl_call *call, const sl_member *members) {
         sl_call_fault(call);
 }
 
+/* The last word of a message that was cut may be the start of a secret, which holds no space. */
+static sl_str whole_words(const sl_error *error) {
+    sl_str text = sl_str_of(error->message);
+    if (text.length >= SL_ERROR_MESSAGE_SIZE - CHARACTER_BYTES_MAX)
+        while (text.length > 0 && text.bytes[--text.length] != ' ')
+            continue;
+    return text;
+}
+
 void sl_answer_mishap(sl_call *call, sl_mishap mishap, const char *cause) {
     sl_str target = sl_asked_text(call, "target"), name = call->tool->name;
     target = target.bytes ? sl_str_clip(target, TARGET_SHOWN_BYTES) : SL_STR("");
@@ -42,7 +52,7 @@ void sl_answer_mishap(sl_call *call, sl_mishap mishap, const char *cause) {
                      target.length > 0 ? " " : "", SL_STR_ARG(target), cause);
     else
         sl_error_set(&why, SL_FAULT_ACTION, "%s", cause);
-    sl_str message = sl_str_of(why.message);
+    sl_str message = whole_words(&why);
     sl_repair_utf8(why.message, message.length);
     if (mishap == SL_MISHAP_FAILED || is_read)
         sl_call_fail(call, SL_STR("TOOL_ERROR"), message, false, 0);

@@ -43,7 +43,9 @@ typedef enum sl_fault {
     SL_FAULT_CANCELLED,
     SL_FAULT_INTERNAL, /* a state that the checker should have ruled out */
     SL_FAULT_IN_DOUBT,
-    SL_FAULT_JOURNAL, /* it cannot be written, or a replay differs from it */
+    SL_FAULT_REPEATED, /* another run has sent this write */
+    SL_FAULT_AWAITING, /* for the owner's approval */
+    SL_FAULT_JOURNAL,  /* it cannot be written, or a replay differs from it */
     /* These happen outside a run. */
     SL_FAULT_USAGE, /* a bad command line, file or config */
     SL_FAULT_SYSTEM,

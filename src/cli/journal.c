@@ -68,7 +68,7 @@ static sl_str text_of(const sl_options *options, sl_option option) {
     return sl_str_of(value ? value : "");
 }
 
-static bool read_resolution(sl_error *error, const sl_options *options, sl_resolution *out) {
+bool sl_resolution_of(sl_error *error, const sl_options *options, sl_resolution *out) {
     sl_verdict verdict = 0;
     while (verdict < SL_VERDICT_COUNT &&
            verdict_options[verdict] != (options->given & SL_OPTIONS_ANSWER))
@@ -102,7 +102,7 @@ int sl_command_resolve(const sl_options *options, sl_console *console) {
     sl_store *store;
     sl_buf summary = {0};
     bool ok =
-        read_resolution(&error, options, &resolution) &&
+        sl_resolution_of(&error, options, &resolution) &&
         sl_file_store_open(&error, sl_option_value(options, SL_OPTION_JOURNAL), false, &store) &&
         sl_resolve(&error, store, &resolution, &summary);
     if (ok)

@@ -63,6 +63,10 @@ const char *sl_option_value(const sl_options *options, sl_option option) {
     return NULL;
 }
 
+const char *sl_own_executable(const sl_options *options, char room[PATH_MAX]) {
+    return realpath("/proc/self/exe", room) ? room : options->invoked_as;
+}
+
 static const sl_option_row *find_option(sl_error *error, const sl_cli *cli, sl_str name) {
     if (sl_str_equal(name, SL_STR("-h")))
         name = SL_STR("--help");
@@ -192,7 +196,8 @@ void sl_write_usage(sl_buf *out, const sl_cli *cli) {
                       cli->name, commands->name, commands->operand);
     sl_buf_add_cstr(out, "\nCommands:\n");
     for (const sl_command *command = commands; command->name; command++) {
-        const char *required = command->operand_may_repeat ? "%s..." : "%s";
+        const char *required =
+            command->operand_may_repeat && !strchr(command->operand, ' ') ? "%s..." : "%s";
         write_row(out, command->name, command->operand_is_optional ? "[%s]" : required,
                   command->operand, command->summary);
         sl_buf_add_char(out, '\n');

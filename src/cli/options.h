@@ -2,6 +2,8 @@
 #ifndef SL_CLI_OPTIONS_H
 #define SL_CLI_OPTIONS_H
 
+#include <limits.h>
+
 #include "cli/console.h"
 #include "host/config.h"
 #include "host/recovery.h"
@@ -28,6 +30,7 @@ typedef enum sl_option {
     SL_OPTION_REPLY = 1 << 17,
     SL_OPTION_FAILED = 1 << 18,
     SL_OPTION_RETRY = 1 << 19,
+    SL_OPTION_DRY_RUN = 1 << 20,
     SL_OPTIONS_SETUP = SL_OPTION_CONFIG | SL_OPTION_SERVERS,
     SL_OPTIONS_ANSWER = SL_OPTION_RESULT | SL_OPTION_PERFORMED | SL_OPTION_STATUS |
                         SL_OPTION_REPLY | SL_OPTION_FAILED | SL_OPTION_RETRY,
@@ -97,6 +100,9 @@ bool sl_options_read(sl_error *error, const sl_cli *cli, char *const *words, sl_
 
 /* NULL if it was not given. */
 const char *sl_option_value(const sl_options *options, sl_option option);
+
+/* This program's file, as it can be named from any folder. */
+const char *sl_own_executable(const sl_options *options, char room[PATH_MAX]);
 
 void sl_write_usage(sl_buf *out, const sl_cli *cli);
 

@@ -15,8 +15,7 @@ void sl_request_land(sl_request *request) {
     run->doubt_count -= request->state == SL_REQUEST_OVERDUE || request->state == SL_REQUEST_LOST;
 }
 
-/* Takes `answer`. None means that the context has a fault, which ends the run. */
-static void answer_with(sl_request *request, sl_value answer) {
+void sl_request_answer(sl_request *request, sl_value answer) {
     if (answer.head == SL_TAG_UNSET)
         sl_run_abort(request->run, request->site->span);
     sl_request_land(request);
@@ -53,8 +52,13 @@ static bool may_have_left_before(const sl_request *request) {
 }
 
 void sl_request_settle_write(sl_request *request, sl_write_state state) {
-    if (request->call.tool->effect != SL_EFFECT_PURE &&
-        !(state == SL_WRITE_UNSENT && may_have_left_before(request)))
+    if (state == SL_WRITE_UNSENT && may_have_left_before(request))
+        return;
+    if (state == SL_WRITE_UNSENT) {
+        request->passage = SL_PASSAGE_UNSENT;
+        sl_screen_release(request);
+    }
+    if (request->call.tool->effect != SL_EFFECT_PURE)
         sl_writes_settle(&request->run->outcome.writes, request->serial, state);
 }
 
@@ -66,14 +70,22 @@ void sl_call_succeed(sl_call *call, sl_value result) {
         (void)kind->restate(call, result, &restated);
         sl_assign(call->cx, &result, restated);
     }
-    answer_with(request_of(call), result);
+    sl_request_answer(request_of(call), result);
 }
 
 void sl_call_fail(sl_call *call, sl_str code, sl_str message, bool retryable,
                   int64_t retry_after_ms) {
     sl_failure failure = {.retryable = retryable, .retry_after_ms = retry_after_ms};
     sl_request_settle_write(request_of(call), SL_WRITE_FAILED);
-    answer_with(request_of(call), sl_request_failure(request_of(call), failure, code, message));
+    sl_request_answer(request_of(call),
+                      sl_request_failure(request_of(call), failure, code, message));
+}
+
+void sl_call_refuse(sl_call *call, sl_str message) {
+    sl_request *request = request_of(call);
+    sl_request_settle_write(request, SL_WRITE_UNSENT);
+    sl_request_answer(request,
+                      sl_request_failure(request, (sl_failure){0}, SL_STR("TOOL_ERROR"), message));
 }
 
 void sl_call_fault(sl_call *call) {
@@ -81,7 +93,7 @@ void sl_call_fault(sl_call *call) {
     if (sl_request_is_routines(request_of(call)) && sl_fault_is_catchable(why.fault))
         sl_call_lose(call, sl_str_of(why.message), true);
     else
-        answer_with(request_of(call), sl_request_fault(request_of(call)));
+        sl_request_answer(request_of(call), sl_request_fault(request_of(call)));
 }
 
 void sl_call_fault_unsent(sl_call *call) {
@@ -104,7 +116,7 @@ void sl_request_doubt(sl_request *request, sl_request_state state, sl_str why) {
 
 /* A routine deals with its own doubts, as long as its task can still be woken. */
 static bool silence_stops_run(const sl_request *request) {
-    return request->call.tool->effect == SL_EFFECT_UNSAFE &&
+    return sl_effect_adds_up(request->call.tool->effect) &&
            (!sl_request_is_routines(request) || request->run->ending != SL_FAULT_NONE);
 }
 
@@ -119,7 +131,8 @@ void sl_call_lose(sl_call *call, sl_str why, bool may_have_left) {
         sl_request_settle_write(request_of(call), SL_WRITE_UNSENT);
     bool matters = call->tool->effect != SL_EFFECT_PURE || sl_request_is_routines(request);
     sl_failure failure = {.retryable = true, .uncertain = may_have_left && matters};
-    answer_with(request, sl_request_failure(request, failure, SL_STR("TOOL_UNAVAILABLE"), why));
+    sl_request_answer(request,
+                      sl_request_failure(request, failure, SL_STR("TOOL_UNAVAILABLE"), why));
 }
 
 void sl_request_on_timer(sl_timer *timer) {

@@ -139,16 +139,20 @@ static bool allows_use(sl_error *error, const sl_grant *limits, uint64_t used) {
                         limits->uses);
 }
 
+bool sl_grant_allows(sl_error *error, const sl_grant *limits, sl_tally so_far,
+                     const sl_demand *demand) {
+    return allows_amount(error, "each", limits->each, 0, demand->amount) &&
+           allows_amount(error, "max", limits->max, so_far.units, demand->amount) &&
+           allows_use(error, limits, (uint64_t)so_far.uses) && allows_target(error, limits, demand);
+}
+
 /* ---- The chain. ---- */
 
 bool sl_broker_allows(sl_error *error, sl_value capability, const sl_demand *demand) {
-    for (const sl_value *at = fields_of(capability); at; at = fields_of(at[PARENT])) {
-        const sl_grant *limits = limits_of(at);
-        if (!allows_amount(error, "each", limits->each, 0, demand->amount) ||
-            !allows_amount(error, "max", limits->max, at[SPENT].as.integer, demand->amount) ||
-            !allows_use(error, limits, at[USED].as.bits) || !allows_target(error, limits, demand))
+    for (const sl_value *at = fields_of(capability); at; at = fields_of(at[PARENT]))
+        if (!sl_grant_allows(error, limits_of(at),
+                             (sl_tally){at[USED].as.integer, at[SPENT].as.integer}, demand))
             return false;
-    }
     return true;
 }
 

@@ -17,6 +17,15 @@ typedef struct sl_demand {
     sl_str target;
 } sl_demand;
 
+/* What has been used of some limits. The units are those of their `max`, and no more than it. */
+typedef struct sl_tally {
+    int64_t uses, units;
+} sl_tally;
+
+/* A refusal is SL_FAULT_REFUSED, and names the limit. */
+bool sl_grant_allows(sl_error *error, const sl_grant *limits, sl_tally so_far,
+                     const sl_demand *demand);
+
 static inline bool sl_is_capability(sl_value value) {
     return sl_tag_of(value) == SL_TAG_CAPABILITY;
 }

@@ -20,6 +20,9 @@ typedef struct sl_catalog {
 
 void sl_catalog_free(sl_catalog *catalog);
 
+/* Takes out the tools, and leaves the absent servers, whose list is not in its arena. */
+void sl_catalog_clear(sl_catalog *catalog);
+
 /* Fails if the name is taken. */
 bool sl_catalog_add(sl_error *error, sl_catalog *catalog, sl_tool *tool);
 

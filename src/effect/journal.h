@@ -28,6 +28,7 @@ typedef struct sl_identity {
     /* JSON that the start record keeps as "setup", so that a host can say what changed, and give a
      * resumed run the same inputs. May be empty. */
     sl_str setup;
+    const char *run_id; /* for a new journal; NULL for a random one */
 } sl_identity;
 
 typedef enum sl_entry_state {
@@ -36,6 +37,14 @@ typedef enum sl_entry_state {
     SL_ENTRY_OK,
     SL_ENTRY_ERR
 } sl_entry_state;
+
+/* How a call came by its answer. A result's `about` keeps it. */
+typedef enum sl_passage {
+    SL_PASSAGE_SENT,
+    SL_PASSAGE_UNSENT, /* its tool could not be reached */
+    SL_PASSAGE_REFUSED,
+    SL_PASSAGE_SERVED /* from another run's record */
+} sl_passage;
 
 /* A recorded operation. Its texts are the journal's. */
 typedef struct sl_entry {
@@ -55,6 +64,18 @@ static inline bool sl_entry_is_open(const sl_entry *entry) {
 static inline bool sl_entry_is_action(const sl_entry *entry) {
     return sl_str_equal(entry->op, SL_STR("action"));
 }
+
+/* Of a Runlet run's: whether its tool was of the class with that name. */
+bool sl_entry_has_effect(const sl_entry *entry, sl_str effect);
+
+/* Of one that is answered. An operator's word that it failed counts as unsent. */
+sl_passage sl_entry_passage(const sl_entry *entry);
+
+/* The code of the failure for which it was given up; no bytes if it was not. */
+sl_str sl_entry_cut_short_by(const sl_entry *entry);
+
+/* The value of the member "passage", as JSON; no bytes for a call that was sent. */
+sl_str sl_passage_json(sl_passage passage);
 
 typedef SL_VEC(sl_entry *) sl_entry_list;
 
@@ -80,6 +101,9 @@ bool sl_journal_create(sl_error *error, sl_store *store, const sl_identity *iden
 bool sl_journal_open(sl_error *error, sl_store *store, sl_language language,
                      bool (*accept)(sl_error *error, const sl_history *history, void *data),
                      void *data, sl_journal **out);
+/* Like the first, but nothing is durable before the first sync. */
+bool sl_journal_begin(sl_error *error, sl_store *store, const sl_identity *identity,
+                      sl_journal **out);
 /* Drops the records that have not been written. */
 void sl_journal_close(sl_journal *journal);
 

@@ -105,7 +105,8 @@ bool sl_operation_recall(sl_request *request, sl_value *settled) {
 
 bool sl_operation_record(sl_request *request) {
     const sl_call *call = &request->call;
-    bool is_final = !sl_is_failure(request->answer) || call->tool->effect == SL_EFFECT_UNSAFE;
+    bool is_final = !sl_is_failure(request->answer) || call->tool->effect == SL_EFFECT_UNSAFE ||
+                    request->passage == SL_PASSAGE_REFUSED;
     sl_value record, fields[RECORD_FIELDS] = {
                          [SETTLED] = is_final ? sl_retain(request->answer) : (sl_value){0},
                          [DISPATCHES] = sl_integer(call->dispatch + 1),

@@ -103,6 +103,8 @@ static void write_about(sl_buf *out, const sl_request *request, const sl_failure
         sl_buf_add_cstr(out, ",\"message\":");
         sl_json_write_string(out, message);
     }
+    if (request->passage != SL_PASSAGE_SENT)
+        sl_buf_printf(out, ",\"passage\":%s", sl_passage_json(request->passage).bytes);
     sl_buf_printf(out, ",\"retry_after_ms\":%" PRId64 ",\"retryable\":%s,\"uncertain\":%s}",
                   failure->retry_after_ms, failure->retryable ? "true" : "false",
                   failure->uncertain ? "true" : "false");
@@ -142,7 +144,9 @@ void sl_record_answer(sl_request *request) {
             return;
         }
     } else if (is_wait || json_of(run, request->answer, &json)) {
-        sl_journal_ok(run->options.journal, own->stream, own->n, json, SL_STR(""));
+        sl_journal_ok(run->options.journal, own->stream, own->n, json,
+                      request->passage == SL_PASSAGE_SERVED ? SL_STR("{\"passage\":\"served\"}")
+                                                            : SL_STR(""));
     } else {
         sl_error *error = &run->machine.cx.error;
         sl_error_set(error, SL_FAULT_JOURNAL, "the answer of %.*s cannot be recorded: %s",
@@ -202,6 +206,8 @@ void sl_record_commit(sl_run *run, bool is_busy) {
     sl_ledger *ledger = &run->ledger;
     if (!ledger->history)
         return;
+    if (sl_run_may_go_on(run) && !sl_link_alone(&ledger->sealing))
+        sl_screen_reserve(run);
     bool sends = sl_run_may_go_on(run) && !sl_link_alone(&ledger->sealing);
     for (sl_link *link = ledger->sealing.next; sends && link != &ledger->sealing; link = link->next)
         sl_record_intent(SL_CONTAINER_OF(link, sl_request, turn.link));

@@ -16,17 +16,13 @@ static bool is_answered(const sl_entry *entry) {
     return entry && (entry->state == SL_ENTRY_OK || entry->state == SL_ENTRY_ERR);
 }
 
-/* The code of the failure for which the operation was given up; no bytes if it was answered. */
-static sl_str cut_short_by(const sl_entry *entry) {
-    sl_str code = {0};
-    if (entry->about.length > 0)
-        sl_json_split(entry->about, &SL_STR("cut_short_by"), 1, &code);
-    return code.length > 2 ? (sl_str){code.bytes + 1, code.length - 2} : (sl_str){0};
-}
-
-/* Memory and a Runlet run's time run out at no place that a replay could find again. */
+/* Memory and a Runlet run's time run out at no place that a replay could find again. Nor does
+ * a replay ask what other runs have sent. */
 bool sl_replay_may_differ(const sl_run *run, sl_str code) {
-    return sl_str_equal(code, sl_str_of(run->machine.code->fault_code(SL_FAULT_LIMIT)));
+    const char *(*code_of)(sl_fault) = run->machine.code->fault_code;
+    return sl_str_equal(code, sl_str_of(code_of(SL_FAULT_LIMIT))) ||
+           (sl_screen_counts_windows(run) &&
+            sl_str_equal(code, sl_str_of(code_of(SL_FAULT_REPEATED))));
 }
 
 static void find_cut(sl_run *run) {
@@ -39,7 +35,7 @@ static void find_cut(sl_run *run) {
     }
     for (uint32_t i = 0; i < history->answered.count && !ledger->cut_code.bytes; i++) {
         const sl_entry *entry = history->answered.items[i];
-        ledger->cut_code = cut_short_by(entry);
+        ledger->cut_code = sl_entry_cut_short_by(entry);
         if (ledger->cut_code.bytes &&
             !sl_json_unquote(&run->machine.cx.arena, entry->answer, &ledger->cut_message))
             ledger->cut_message = entry->answer;
@@ -126,8 +122,8 @@ static bool is_true(sl_value about, const char *key) {
     return sl_is_boolean(flag) && flag.as.bits;
 }
 
-static bool read_failure(sl_request *request, sl_value message, sl_value *out) {
-    const sl_entry *entry = request->journaled.entry;
+static bool read_failure(sl_request *request, const sl_entry *entry, sl_value message,
+                         sl_value *out) {
     sl_value about = {0};
     if (entry->about.length > 0 && !read_recorded(request->run, entry->about, &about))
         return false;
@@ -144,9 +140,16 @@ static bool read_failure(sl_request *request, sl_value message, sl_value *out) {
 
 static void count_write(sl_request *request) {
     const sl_entry *entry = request->journaled.entry;
+    sl_outcome *outcome = &request->run->outcome;
+    request->passage = sl_entry_passage(entry);
+    outcome->served += request->passage == SL_PASSAGE_SERVED;
+    outcome->served_failures +=
+        request->passage == SL_PASSAGE_SERVED && entry->state == SL_ENTRY_ERR;
+    if (request->passage != SL_PASSAGE_SENT)
+        return;
     if (request->call.tool->effect != SL_EFFECT_PURE)
         sl_writes_add(&request->run->outcome.writes, request->serial, &request->call);
-    if (is_answered(entry) && !cut_short_by(entry).bytes)
+    if (is_answered(entry) && !sl_entry_cut_short_by(entry).bytes)
         sl_request_settle_write(request,
                                 entry->state == SL_ENTRY_OK ? SL_WRITE_SUCCEEDED : SL_WRITE_FAILED);
 }
@@ -159,25 +162,30 @@ void sl_replay_count_write(sl_request *request) {
         count_write(request);
 }
 
-bool sl_replay_answer(sl_request *request) {
+bool sl_replay_read_answer(sl_request *request, const sl_entry *entry, sl_value *out) {
     sl_run *run = request->run;
     sl_ctx *cx = &run->machine.cx;
-    const sl_entry *entry = request->journaled.entry;
     bool (*fits)(sl_value) =
         entry->state == SL_ENTRY_ERR ? sl_is_string : request->journaled.kind->fits;
-    if (cut_short_by(entry).bytes)
-        return sl_replay_allows_live(run);
-    sl_value recorded = {0}, failure = {0};
+    sl_value recorded = {0};
     bool ok = read_recorded(run, entry->answer, &recorded);
     if (ok ? fits && !fits(recorded) : sl_fault_is_catchable(cx->error.fault))
         ok = differs(run, entry, "its result has the wrong shape");
     if (ok && entry->state == SL_ENTRY_ERR)
-        ok = read_failure(request, recorded, &failure);
-    sl_assign(cx, &request->answer, failure.head ? failure : sl_retain(recorded));
+        ok = read_failure(request, entry, recorded, out);
+    else if (ok)
+        *out = sl_retain(recorded);
     sl_release(cx, recorded);
-    if (!ok)
-        return false;
+    return ok;
+}
 
+bool sl_replay_answer(sl_request *request) {
+    sl_value answer;
+    if (sl_entry_cut_short_by(request->journaled.entry).bytes)
+        return sl_replay_allows_live(request->run);
+    if (!sl_replay_read_answer(request, request->journaled.entry, &answer))
+        return false;
+    sl_assign(sl_request_context(request), &request->answer, answer);
     sl_call *call = &request->call;
     count_write(request);
     if (call->tool->adapter->replayed)
@@ -193,7 +201,7 @@ static bool is_wait(const sl_request *request) {
 
 static bool go_live(sl_request *request) {
     return sl_replay_allows_live(request->run) &&
-           (is_wait(request) ? sl_request_wait(request) : sl_request_send(request));
+           (is_wait(request) ? sl_request_wait(request) : sl_screen(request));
 }
 
 static bool follow(sl_request *request) {
@@ -315,7 +323,7 @@ bool sl_replay_step(sl_run *run) {
         return end_replay(run);
     const sl_entry *entry = answered->items[run->ledger.next_answered++];
     sl_request *request = entry->claimant;
-    if (cut_short_by(entry).bytes)
+    if (sl_entry_cut_short_by(entry).bytes)
         return sl_replay_allows_live(run);
     if (!request)
         return differs(run, entry, "the program does not reach it");

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "effect/tool_limits.h"
+#include "effect/transient.h"
 
 enum {
     STEPS_PER_CALL = 200
@@ -82,12 +83,15 @@ sl_request *sl_request_new(sl_run *run, sl_task *task, uint32_t argument_count) 
     request->timer.run = sl_request_on_timer;
     sl_link_init(&request->turn.link);
     sl_link_insert(&run->requests, &request->all);
+    run->request_count++;
     return request;
 }
 
 static void request_free(sl_request *request) {
     sl_ctx *cx = sl_request_context(request);
     sl_link_remove(&request->all);
+    request->run->request_count--;
+    request->run->awaiting_count -= request->state == SL_REQUEST_AWAITING;
     sl_release(cx, request->answer);
     sl_release(cx, request->journaled.body);
     for (uint32_t i = 0; i < request->call.argument_count; i++)
@@ -122,18 +126,37 @@ bool sl_request_start(sl_request *request) {
     return true;
 }
 
+bool sl_request_count(sl_request *request) {
+    sl_run *run = request->run;
+    if (run->outcome.calls >= run->options.limits.max_calls)
+        return sl_fail(sl_request_context(request), SL_FAULT_LIMIT,
+                       "the run needs more than max_calls (%" PRId64 ") tool calls",
+                       run->options.limits.max_calls);
+    request->serial = ++run->outcome.calls;
+    return true;
+}
+
+bool sl_request_report(sl_request *request, sl_open_calls *calls) {
+    sl_ctx *cx = sl_request_context(request);
+    sl_call *call = &request->call;
+    sl_open_call open = {.tool = call->tool, .arguments = sl_empty_list()};
+    bool ok = sl_call_operation_id(call, open.operation) &&
+              sl_list_extend(cx, &open.arguments, call->arguments, call->argument_count) &&
+              (SL_PUSH(&cx->arena, calls, open) || sl_error_no_memory(&cx->error));
+    if (!ok)
+        sl_release(cx, open.arguments);
+    return ok;
+}
+
 bool sl_request_send(sl_request *request) {
     sl_run *run = request->run;
     if (!enter_lanes(request)) {
         request->state = SL_REQUEST_QUEUED;
         return true;
     }
-    if (run->outcome.calls >= run->options.limits.max_calls)
-        return sl_fail(sl_request_context(request), SL_FAULT_LIMIT,
-                       "the run needs more than max_calls (%" PRId64 ") tool calls",
-                       run->options.limits.max_calls);
-    request->serial = ++run->outcome.calls;
-    if (run->options.journal && request->call.tool->effect != SL_EFFECT_PURE) {
+    if (!sl_request_count(request))
+        return false;
+    if (run->options.journal && sl_screen_needs_seal(request)) {
         request->state = SL_REQUEST_SEALING;
         sl_link_insert(&run->ledger.sealing, &request->turn.link);
         return true;
@@ -144,8 +167,9 @@ bool sl_request_send(sl_request *request) {
 
 static bool dispatch(sl_request *request) {
     sl_request_show(request, SL_NODE_READY);
+    request->passage = SL_PASSAGE_SENT;
     return sl_spend(sl_request_context(request), STEPS_PER_CALL) &&
-           (request->run->options.journal ? sl_replay_call(request) : sl_request_send(request));
+           (request->run->options.journal ? sl_replay_call(request) : sl_screen(request));
 }
 
 /* After a back-off: a read is sent again, and a boundary's task goes on. */
@@ -176,6 +200,13 @@ static bool rest(sl_request *request, int64_t retry, int64_t retry_after_ms) {
     return request->run->options.journal ? sl_replay_wait(request) : sl_request_wait(request);
 }
 
+/* A tool that gives no code of its own has not said whether a retry may help. */
+static bool is_transient(const sl_failure *failure) {
+    return failure->retryable &&
+           (!sl_str_equal(sl_string_of(&failure->code), SL_STR("TOOL_ERROR")) ||
+            sl_sounds_transient(sl_string_of(&failure->message)));
+}
+
 static bool take_answer(sl_request *request) {
     sl_ctx *cx = sl_request_context(request);
     sl_tool *tool = request->call.tool;
@@ -184,8 +215,8 @@ static bool take_answer(sl_request *request) {
 
     if (sl_is_failure(request->answer)) {
         sl_failure failure = sl_failure_of(request->answer);
-        if (failure.retryable && tool->effect == SL_EFFECT_PURE &&
-            request->reads_retried < request->run->options.retry.reads) {
+        if (tool->effect == SL_EFFECT_PURE &&
+            request->reads_retried < request->run->options.retry.reads && is_transient(&failure)) {
             request->call.dispatch++;
             return rest(request, ++request->reads_retried, failure.retry_after_ms);
         }
@@ -195,6 +226,8 @@ static bool take_answer(sl_request *request) {
         sl_assign(cx, &request->answer, sl_request_fault(request));
         if (request->answer.head == SL_TAG_UNSET)
             return false;
+    } else {
+        sl_screen_observe(request);
     }
     if (request->site->may_repeat && !sl_operation_record(request))
         return false;
@@ -246,8 +279,10 @@ static bool call(sl_machine *machine, sl_task *task, const sl_call_site *site,
         return conclude(request, sl_retain(settled));
     /* An operation is counted once, however often it is sent, and a replay counts it afresh. */
     if (request->call.tool->limits && request->call.dispatch == 0 &&
-        !sl_tool_limits_reserve(&request->call, &request->run->counters))
+        !sl_tool_limits_reserve(&request->call, sl_screen_counts_windows(request->run),
+                                &request->run->counters))
         return conclude(request, sl_request_fault(request));
+    sl_screen_make_room(request);
     if (dispatch(request))
         return true;
     return sl_fault_is_catchable(machine->cx.error.fault) &&
@@ -266,7 +301,7 @@ bool sl_request_matters(const sl_request *request) {
     /* A write that must go alone is awaited too, or the next would reach its server beside it. */
     return request->state == SL_REQUEST_OVERDUE || request->state == SL_REQUEST_LOST ||
            (request->state == SL_REQUEST_SENT && !request->call.is_held &&
-            (tool->effect == SL_EFFECT_UNSAFE || tool->goes_alone ||
+            (sl_effect_adds_up(tool->effect) || tool->goes_alone ||
              (request->run->options.journal && tool->effect != SL_EFFECT_PURE)));
 }
 

@@ -14,6 +14,7 @@
 typedef enum sl_request_state {
     SL_REQUEST_RECORDED, /* waits for the replay to reach its result */
     SL_REQUEST_HELD,     /* waits for the replay to end */
+    SL_REQUEST_AWAITING, /* waits for the owner */
     SL_REQUEST_QUEUED,   /* waits in a lane */
     SL_REQUEST_ADMITTED, /* has entered that lane: in the inbox */
     SL_REQUEST_SEALING,  /* waits for its intent to be durable */
@@ -57,6 +58,7 @@ typedef struct sl_request {
     uint8_t lanes_from; /* it holds the lanes of the stages from here up to lanes_to */
     uint8_t lanes_to;
     bool has_operation;
+    sl_passage passage;
     int64_t reads_retried;
     int64_t serial;  /* of its latest dispatch, among the run's */
     sl_timer timer;  /* the time-out, or the end of a back-off */
@@ -94,7 +96,9 @@ struct sl_run {
     sl_run_options options;
     sl_job job;
     sl_timer deadline;
-    sl_link requests, inbox;
+    sl_link requests, inbox, awaiting;
+    size_t request_count, awaiting_count;
+    sl_seat seat;
     sl_lane lane;
     size_t sent_count;  /* requests in SL_REQUEST_SENT */
     size_t doubt_count; /* while there are any, the run stands still */
@@ -102,8 +106,8 @@ struct sl_run {
     sl_fault ending; /* the fault that ends the run, once there is one */
     bool has_source_digest;
     unsigned char source_digest[SL_DIGEST_SIZE];
-    sl_failure failure; /* holds the outcome's short texts */
-    sl_value counters;  /* of the tools' limits */
+    sl_failure failure, first_caught; /* these hold the outcome's short texts */
+    sl_value counters;                /* of the tools' limits */
     sl_ledger ledger;
     sl_outcome outcome;
     sl_machine machine;
@@ -151,6 +155,12 @@ void sl_request_post(sl_request *request, sl_request_state state);
 /* Acts on a request that has been taken from the inbox. */
 bool sl_request_proceed(sl_request *request);
 
+/* Counts a dispatch against max_calls. */
+bool sl_request_count(sl_request *request);
+
+/* Adds it to those that the host is told of. */
+bool sl_request_report(sl_request *request, sl_open_calls *calls);
+
 /* The stages of sending: take turns, and with a journal wait for the intent; then start it. */
 bool sl_request_send(sl_request *request);
 bool sl_request_start(sl_request *request);
@@ -167,6 +177,9 @@ void sl_request_drop(sl_request *request);
 
 /* ---- answer.c, which also has the sl_call answers of tool.h ---- */
 
+/* Takes `answer`. None means that the context has a fault, which ends the run. */
+void sl_request_answer(sl_request *request, sl_value answer);
+
 /* The request is no longer in flight, nor in doubt. */
 void sl_request_land(sl_request *request);
 void sl_request_doubt(sl_request *request, sl_request_state state, sl_str why);
@@ -177,6 +190,28 @@ void sl_request_settle_write(sl_request *request, sl_write_state state);
 sl_value sl_request_failure(const sl_request *request, sl_failure failure, sl_str code,
                             sl_str message);
 sl_value sl_request_fault(const sl_request *request);
+
+/* ---- screen.c: what a Runlet call asks of the warden. ---- */
+
+/* An iteration that may have to wait for the owner lets the next one start. */
+void sl_screen_make_room(sl_request *request);
+
+/* Sends a live call, holds it, or answers it without sending. */
+bool sl_screen(sl_request *request);
+
+/* For a run with nothing left but calls that await the owner. */
+bool sl_screen_ask(sl_run *run);
+
+bool sl_screen_counts_windows(const sl_run *run);
+
+/* With a journal: whether the call waits for its intent to be durable. */
+bool sl_screen_needs_seal(const sl_request *request);
+
+/* For the calls that do: takes out those that are refused, or ends the run. */
+void sl_screen_reserve(sl_run *run);
+void sl_screen_release(sl_request *request);
+
+void sl_screen_observe(sl_request *request);
 
 /* ---- record.c: adding to the journal. Without one, these do nothing. ---- */
 
@@ -206,7 +241,10 @@ bool sl_replay_is_same_json(sl_run *run, sl_str own, sl_str recorded);
 /* Finds the request's entry, if there is one, which must have the same intent. */
 bool sl_replay_claim(sl_request *request);
 
-/* Gives the request the answer of its entry. */
+/* The result or failure that any entry records, as this request's. */
+bool sl_replay_read_answer(sl_request *request, const sl_entry *entry, sl_value *out);
+
+/* Gives the request the answer of its own entry. */
 bool sl_replay_answer(sl_request *request);
 
 /* For a request that is about to reach the world: whether the journal lets it. */

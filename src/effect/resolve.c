@@ -65,22 +65,20 @@ sl_verdict sl_verdict_for_own(sl_str capability) {
 static action action_of(sl_language language, const sl_entry *entry) {
     enum {
         TOOL,
-        EFFECT,
         CAPABILITY,
         ARGS,
         MEMBER_COUNT
     };
-    static const sl_json_member members[] = {
-        SL_JSON_MEMBER(SL_JSON_TOP, "tool"), SL_JSON_MEMBER(SL_JSON_TOP, "effect"),
-        SL_JSON_MEMBER(SL_JSON_TOP, "capability"), SL_JSON_MEMBER(SL_JSON_TOP, "args")};
+    static const sl_json_member members[] = {SL_JSON_MEMBER(SL_JSON_TOP, "tool"),
+                                             SL_JSON_MEMBER(SL_JSON_TOP, "capability"),
+                                             SL_JSON_MEMBER(SL_JSON_TOP, "args")};
     sl_str found[MEMBER_COUNT];
     sl_json_locate(entry->body, members, MEMBER_COUNT, found);
     sl_str name = inside_quotes(found[language == SL_RUNLET ? TOOL : CAPABILITY], entry->op);
     if (!sl_entry_is_action(entry))
         return (action){name};
     if (language == SL_RUNLET)
-        return (action){name, sl_json_is_string(found[EFFECT], SL_STR("unsafe")),
-                        SL_VERDICT_RESULT};
+        return (action){name, sl_entry_has_effect(entry, SL_STR("unsafe")), SL_VERDICT_RESULT};
     if (found[ARGS].bytes) /* only an adapter's action has them */
         return (action){name, true, SL_VERDICT_PERFORMED};
     sl_verdict success = sl_verdict_for_own(name);
@@ -271,8 +269,9 @@ static void add_record(const settling *s, sl_journal *journal) {
         sl_journal_retry(journal, entry->stream, entry->n);
     else if (s->asked->verdict == SL_VERDICT_FAILED)
         sl_journal_err(journal, entry->stream, entry->n, answer,
-                       s->asked->language == SL_RUNLET ? SL_STR("{\"code\":\"TOOL_ERROR\"}")
-                                                       : none);
+                       s->asked->language == SL_RUNLET
+                           ? SL_STR("{\"code\":\"TOOL_ERROR\",\"passage\":\"unsent\"}")
+                           : none);
     else
         sl_journal_ok(journal, entry->stream, entry->n, answer, none);
 }

@@ -18,6 +18,7 @@ static sl_str kept_text(sl_run *run, const char *text) {
 
 void sl_run_fail_with(sl_run *run, const sl_error *error, sl_span span) {
     bool can_go_on = error->fault == SL_FAULT_IN_DOUBT || error->fault == SL_FAULT_JOURNAL ||
+                     error->fault == SL_FAULT_AWAITING ||
                      (error->fault == SL_FAULT_CANCELLED && run->options.journal);
     run->outcome.status = can_go_on ? SL_RUN_STOPPED : SL_RUN_FAILED;
     run->outcome.code = sl_str_of(run->machine.code->fault_code(error->fault));
@@ -81,11 +82,7 @@ static void drop_requests(sl_run *run, bool even_if_they_matter) {
 static void report_doubt(sl_run *run, sl_request *request) {
     sl_ctx *cx = &run->machine.cx;
     sl_call *call = &request->call;
-    sl_doubt doubt = {.tool = call->tool, .arguments = sl_empty_list()};
-    (void)sl_call_operation_id(call, doubt.operation);
-    (void)sl_list_extend(cx, &doubt.arguments, call->arguments, call->argument_count);
-    if (!SL_PUSH(&cx->arena, &run->outcome.doubts, doubt))
-        sl_release(cx, doubt.arguments);
+    (void)sl_request_report(request, &run->outcome.doubts);
     if (run->outcome.doubts.count > 1)
         return;
     sl_str why = sl_is_string(request->answer) ? sl_string_of(&request->answer)
@@ -123,11 +120,22 @@ static void report_result(sl_run *run) {
     outcome->span = run->failure.span;
 }
 
+static void report_catches(sl_run *run) {
+    run->outcome.caught = run->machine.caught_count;
+    if (run->outcome.caught == 0)
+        return;
+    run->first_caught = sl_failure_of(run->machine.first_caught);
+    run->outcome.first_caught_code = sl_string_of(&run->first_caught.code);
+    run->outcome.first_caught_message = sl_string_of(&run->first_caught.message);
+}
+
 static void stop_everything(sl_run *run) {
     run->has_ended = run->is_working = true;
     drop_requests(run, true);
     sl_machine_halt(&run->machine);
     sl_timer_stop(run->loop, &run->deadline);
+    if (run->options.crowd)
+        sl_crowd_update(run->options.crowd, &run->seat, 0, false);
     sl_job_cancel(&run->job);
 }
 
@@ -136,6 +144,7 @@ static void end(sl_run *run) {
         report_doubts(run);
     else if (run->ending == SL_FAULT_NONE)
         report_result(run);
+    report_catches(run);
     stop_everything(run);
     sl_record_end(run);
     run->options.on_end(run, run->options.data);
@@ -190,10 +199,24 @@ static void halt_if_ending(sl_run *run) {
     drop_requests(run, false);
 }
 
+static bool awaits_only_the_owner(const sl_run *run) {
+    return run->awaiting_count > 0 && run->awaiting_count == run->request_count &&
+           sl_run_may_go_on(run);
+}
+
 static void work(sl_job *job) {
     sl_run *run = SL_CONTAINER_OF(job, sl_run, job);
+    sl_crowd *crowd = run->options.crowd;
+    const sl_ctx *cx = &run->machine.cx;
     run->is_working = true;
-    sl_machine_state state = advance(run);
+    bool is_admitted = !crowd || !sl_run_may_go_on(run) || sl_crowd_admits(crowd, &run->seat);
+    sl_machine_state state = is_admitted ? advance(run) : SL_MACHINE_WAITING;
+    if (crowd && is_admitted)
+        sl_crowd_update(crowd, &run->seat, cx->max_memory_bytes - cx->bytes_left,
+                        state == SL_MACHINE_PAUSED);
+    if (is_admitted && state == SL_MACHINE_WAITING && awaits_only_the_owner(run) &&
+        !sl_screen_ask(run))
+        sl_run_abort(run, (sl_span){0});
     /* A run that is about to end syncs once, with its last record. */
     if (state != SL_MACHINE_FINISHED)
         sl_record_commit(run, state == SL_MACHINE_PAUSED);
@@ -201,7 +224,8 @@ static void work(sl_job *job) {
     run->is_working = false;
     if (sl_run_may_go_on(run) ? state == SL_MACHINE_FINISHED : run->sent_count == 0)
         end(run);
-    else if (sl_run_may_go_on(run) && (state == SL_MACHINE_PAUSED || !sl_link_alone(&run->inbox)))
+    else if (is_admitted && sl_run_may_go_on(run) &&
+             (state == SL_MACHINE_PAUSED || !sl_link_alone(&run->inbox)))
         sl_run_stir(run);
 }
 
@@ -216,6 +240,8 @@ bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace, const
     run->deadline.run = on_deadline;
     sl_link_init(&run->requests);
     sl_link_init(&run->inbox);
+    sl_link_init(&run->awaiting);
+    run->seat.job = &run->job;
     sl_lane_init(&run->lane);
 
     const sl_limits *limits = &options->limits;
@@ -243,6 +269,10 @@ bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace, const
     return true;
 }
 
+int64_t sl_run_calls(const sl_run *run) {
+    return run->outcome.calls;
+}
+
 const sl_outcome *sl_run_outcome(const sl_run *run) {
     return &run->outcome;
 }
@@ -258,6 +288,8 @@ void sl_run_free(sl_run *run) {
     stop_everything(run);
     for (uint32_t i = 0; i < run->outcome.doubts.count; i++)
         sl_release(cx, run->outcome.doubts.items[i].arguments);
+    for (uint32_t i = 0; i < run->outcome.held.count; i++)
+        sl_release(cx, run->outcome.held.items[i].arguments);
     sl_release(cx, run->counters);
     sl_buf_free(&run->ledger.json);
     sl_buf_free(&run->ledger.masked);

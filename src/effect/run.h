@@ -16,9 +16,9 @@
 #define SL_EFFECT_RUN_H
 
 #include "base/source.h"
-#include "effect/journal.h"
+#include "effect/crowd.h"
 #include "effect/secrets.h"
-#include "effect/tool.h"
+#include "effect/warden.h"
 #include "effect/writes.h"
 #include "os/loop.h"
 
@@ -33,7 +33,7 @@ typedef struct sl_limits {
 #define SL_MEMORY_LIMIT_MAX ((int64_t)32 << 30)
 
 typedef struct sl_retry {
-    int64_t reads; /* more tries for a pure tool's retryable failure */
+    int64_t reads; /* more tries for a pure tool's transient failure */
     int64_t base_ms, cap_ms;
     double factor;
 } sl_retry;
@@ -41,15 +41,10 @@ typedef struct sl_retry {
 typedef enum sl_run_status {
     SL_RUN_DONE,
     SL_RUN_FAILED,
-    /* A call is in doubt, the journal has failed, or a journaled run was cancelled. */
+    /* A call is in doubt or awaits approval, the journal has failed, or a journaled run was
+     * cancelled. */
     SL_RUN_STOPPED
 } sl_run_status;
-
-typedef struct sl_doubt {
-    const sl_tool *tool;
-    char operation[SL_OPERATION_ID_SIZE];
-    sl_value arguments; /* a List */
-} sl_doubt;
 
 typedef struct sl_run_hint {
     sl_hint hint;
@@ -63,9 +58,12 @@ typedef struct sl_outcome {
     sl_value result;      /* if done */
     sl_str code, message; /* otherwise */
     sl_span span;         /* of the innermost failing expression; empty if there is none */
-    SL_VEC(sl_doubt) doubts;
-    SL_VEC(sl_run_hint) hints; /* one for each place at most */
-    int64_t calls;             /* dispatches */
+    sl_open_calls doubts, held;
+    SL_VEC(sl_run_hint) hints;       /* one for each place at most */
+    int64_t calls;                   /* dispatches */
+    int64_t served, served_failures; /* calls answered from other runs' records */
+    int64_t caught;                  /* failures, by boundaries */
+    sl_str first_caught_code, first_caught_message;
     sl_writes writes;
     /* If the journal could not be written: the answers to routines that it may have lost. Each is a
      * line of JSON, with `operation`, `op` and `answer`. */
@@ -84,6 +82,8 @@ typedef struct sl_run_options {
     /* May be NULL. The run goes on from its history, and is its only user until it has ended. */
     sl_journal *journal;
     const sl_secrets *secrets; /* kept out of the journal; may be NULL */
+    sl_warden *warden;         /* may be NULL; a call that needs approval then stops the run */
+    sl_crowd *crowd;           /* may be NULL */
     /* Appends a result's JSON, for the journal's end; NULL for sl_json_write. */
     bool (*write_result)(sl_ctx *cx, sl_buf *out, sl_value result, void *data);
     /* For the routines of a language's runtime: the machine's `watcher` and `data`. */
@@ -103,6 +103,9 @@ bool sl_run_start(sl_error *error, sl_loop *loop, sl_workspace *workspace,
 /* Ends the run with SL_FAULT_CANCELLED, as rule 3 allows. A journaled run waits for every write in
  * flight, and stops. on_end still follows, from the loop. */
 void sl_run_cancel(sl_run *run);
+
+/* Its dispatches so far. */
+int64_t sl_run_calls(const sl_run *run);
 
 /* These are for a run that has ended. Print the result in its context, so that its limits hold. */
 const sl_outcome *sl_run_outcome(const sl_run *run);

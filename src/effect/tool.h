@@ -13,6 +13,11 @@ typedef enum sl_effect_class {
     SL_EFFECT_UNSAFE
 } sl_effect_class;
 
+/* Whether it acts again if it is sent under another key. A call of one is never cancelled. */
+static inline bool sl_effect_adds_up(sl_effect_class effect) {
+    return effect >= SL_EFFECT_RECOVERABLE;
+}
+
 typedef struct sl_tool sl_tool;
 typedef struct sl_call sl_call;
 
@@ -51,6 +56,7 @@ struct sl_tool {
     sl_lane own_lane;     /* keeps that count; starts zeroed */
     int64_t timeout_ms;   /* 0 for none */
     const struct sl_tool_limits *limits; /* see tool_limits.h; NULL if there are none */
+    bool needs_approval;
     bool is_described;
 };
 
@@ -93,6 +99,9 @@ void sl_call_succeed(sl_call *call, sl_value result);
 /* The tool said that it failed. Both texts are UTF-8. `retry_after_ms` is 0 without a hint. */
 void sl_call_fail(sl_call *call, sl_str code, sl_str message, bool retryable,
                   int64_t retry_after_ms);
+
+/* The tool would not take the call, and has done nothing. */
+void sl_call_refuse(sl_call *call, sl_str message);
 
 /* No answer will come. `may_have_left` is false only if the tool cannot have seen the request. */
 void sl_call_lose(sl_call *call, sl_str why, bool may_have_left);

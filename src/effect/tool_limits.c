@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "effect/broker.h"
 #include "value/describe.h"
 #include "value/json.h"
 
@@ -96,7 +95,7 @@ static bool find_target(const sl_call *call, const sl_tool_limit *limit, sl_str 
     return true;
 }
 
-static bool find_demand(const sl_call *call, const sl_tool_limit *limit, sl_demand *out) {
+bool sl_tool_limit_demand(const sl_call *call, const sl_tool_limit *limit, sl_demand *out) {
     *out = (sl_demand){.has_target = limit->target.length > 0};
     return (limit->amount.length == 0 || find_amount(call, limit, &out->amount)) &&
            (!out->has_target || find_target(call, limit, &out->target));
@@ -123,26 +122,39 @@ static bool find_capability(sl_ctx *cx, const sl_tool_limit *limit, sl_value *co
 
 typedef bool broker_step(sl_error *error, sl_value capability, const sl_demand *demand);
 
-static bool for_each_limit(const sl_call *call, sl_value *counters, broker_step *step) {
+bool sl_tool_limit_blame(sl_error *error, const sl_tool_limit *limit) {
+    return sl_error_set(error, SL_FAULT_REFUSED, "refused by the config's entry \"%.*s\": %s",
+                        SL_STR_ARG(limit->name), error->message);
+}
+
+static bool for_each_limit(const sl_call *call, bool skips_windows, sl_value *counters,
+                           broker_step *step) {
     sl_error *error = &call->cx->error;
     const sl_tool_limits *limits = call->tool->limits;
     for (uint32_t i = 0; i < limits->entries.count; i++) {
         const sl_tool_limit *limit = limits->entries.items[i];
         sl_value capability;
         sl_demand demand;
+        if (skips_windows && limit->window_ms > 0)
+            continue;
         if (!find_capability(call->cx, limit, counters, &capability))
             return false;
-        if (!find_demand(call, limit, &demand) || !step(error, capability, &demand))
-            return sl_error_set(error, SL_FAULT_REFUSED,
-                                "refused by the config's entry \"%.*s\": %s",
-                                SL_STR_ARG(limit->name), error->message);
+        if (!sl_tool_limit_demand(call, limit, &demand) || !step(error, capability, &demand))
+            return sl_tool_limit_blame(error, limit);
     }
     return true;
 }
 
-bool sl_tool_limits_reserve(const sl_call *call, sl_value *counters) {
+bool sl_tool_limits_reserve(const sl_call *call, bool leaves_windows, sl_value *counters) {
     if (!sl_is_object(*counters))
         *counters = sl_empty_object();
-    return for_each_limit(call, counters, sl_broker_allows) &&
-           for_each_limit(call, counters, sl_broker_reserve);
+    return for_each_limit(call, false, counters, sl_broker_allows) &&
+           for_each_limit(call, leaves_windows, counters, sl_broker_reserve);
+}
+
+bool sl_tool_has_window(const sl_tool *tool) {
+    for (uint32_t i = 0; tool->limits && i < tool->limits->entries.count; i++)
+        if (tool->limits->entries.items[i]->window_ms > 0)
+            return true;
+    return false;
 }

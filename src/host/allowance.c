@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "value/describe.h"
+#include "value/json.h"
 
 enum {
     SHOWN_SCHEMA_BYTES = 400
@@ -99,12 +100,37 @@ static bool check_path(const sl_reader *reader, const sl_path *place, sl_str pat
                         "must be a field of the argument, or a path such as \"order.total\"");
 }
 
-static bool check_window(const sl_reader *reader, const sl_path *entry, sl_str per) {
-    if (!per.bytes || sl_str_equal(per, SL_STR("run")))
+int64_t sl_duration_ms(sl_str text) {
+    static const char units[] = "smhd";
+    static const int64_t seconds[] = {1, 60, 3600, 86400};
+    sl_str digits = sl_str_take_digits(&text);
+    const char *unit = text.length == 1 && text.bytes[0] ? strchr(units, text.bytes[0]) : NULL;
+    int64_t count;
+    if (!unit || !sl_json_to_integer(digits, &count) ||
+        count > SL_DURATION_MAX_MS / 1000 / seconds[unit - units])
+        return 0;
+    return count * seconds[unit - units] * 1000;
+}
+
+void sl_write_duration(sl_buf *out, int64_t ms) {
+    int64_t seconds = ms / 1000;
+    if (seconds % 86400 == 0 && seconds > 86400)
+        sl_buf_printf(out, "%" PRId64 "d", seconds / 86400);
+    else if (seconds % 3600 == 0)
+        sl_buf_printf(out, "%" PRId64 "h", seconds / 3600);
+    else
+        sl_buf_printf(out, seconds % 60 == 0 ? "%" PRId64 "m" : "%" PRId64 "s",
+                      seconds % 60 == 0 ? seconds / 60 : seconds);
+}
+
+static bool read_window(const sl_reader *reader, const sl_path *entry, sl_str per,
+                        sl_tool_limit *limit) {
+    if (sl_str_equal(per, SL_STR("run")))
         return true;
-    sl_str digits = sl_str_take_digits(&per);
-    return (digits.length > 0 && digits.bytes[0] != '0' && sl_str_accept(&per, "smhd") &&
-            per.length == 0) ||
+    int64_t window_ms = sl_duration_ms(per.bytes ? per : SL_STR("24h"));
+    if (limit->grant.has_uses || limit->grant.max.is_set)
+        limit->window_ms = window_ms;
+    return window_ms > 0 ||
            sl_refuse_at(reader, &(sl_path){entry, SL_STR("per")},
                         "must be \"run\", or a time such as \"90s\", \"15m\", \"24h\" or \"7d\"");
 }
@@ -122,7 +148,7 @@ bool sl_allowance_read(const sl_reader *reader, const sl_path *entry, const sl_a
                       grant->each.is_set || grant->max.is_set, "\"each\" or \"max\"") &&
            check_path(reader, &(sl_path){entry, SL_STR("target")}, found->target, grant->has_only,
                       "\"only\"") &&
-           check_window(reader, entry, found->per);
+           read_window(reader, entry, found->per, limit);
 }
 
 /* ---- Paths and schemas. ---- */

@@ -6,6 +6,13 @@
 #include "effect/tool_limits.h"
 #include "host/fields.h"
 
+/* About thirty years, which leaves room to count it in microseconds. */
+#define SL_DURATION_MAX_MS INT64_C(1000000000000)
+
+/* Of a text such as "90s", "15m", "24h" or "7d"; 0 for any other. The second spells one. */
+int64_t sl_duration_ms(sl_str text);
+void sl_write_duration(sl_buf *out, int64_t ms);
+
 /* The members of an entry of `tools`, as its fields were read. Each starts zeroed, which is absent,
  * except `uses`, which starts at -1. */
 typedef struct sl_allowance {

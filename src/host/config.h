@@ -19,6 +19,8 @@ typedef struct sl_settings {
     sl_limits limits;
     sl_retry retry;
     int result_format; /* an sl_format */
+    bool written_order;
+    int64_t reply_within_ms; /* the gateway's */
 } sl_settings;
 
 /* Those of a single run; the gateway has its own. */
@@ -42,8 +44,9 @@ typedef struct sl_config {
     sl_inputs inputs; /* in order of name */
     sl_launches servers;
     sl_rules rules;
-    const char *path; /* NULL if there is no file */
-    sl_ctx cx;        /* frozen */
+    const char *journals; /* the gateway's folder; NULL if there is no home to put it in */
+    const char *path;     /* NULL if there is no file */
+    sl_ctx cx;            /* frozen */
     sl_workspace workspace;
 } sl_config;
 
@@ -51,7 +54,12 @@ typedef struct sl_setup {
     const char *config_path;         /* NULL for the user's own config, which need not exist */
     const char *const *server_paths; /* other clients' files; the first entry of a name wins */
     size_t server_path_count;
+    bool leaves_out_servers; /* so the variables that they name need not be set */
 } sl_setup;
+
+/* The user's own, whether or not they exist. NULL if there is no home, or no memory. */
+const char *sl_default_config_path(sl_arena *arena);
+const char *sl_default_journals_path(sl_arena *arena);
 
 /* Makes one that holds nothing yet, for another reader to fill. */
 void sl_config_init(sl_config *config, const char *path, const sl_settings *defaults);

@@ -57,8 +57,8 @@ bool sl_durable_create(sl_execution *execution, const sl_bound_inputs *inputs) {
     bool ok = write_setup(execution, inputs, &text);
     identity.setup = sl_buf_str(&text);
     sl_sha256_in_hex(identity.setup, identity.config_sha256);
-    ok = ok && sl_journaling_create(&execution->error, execution->options.journaling.path,
-                                    &identity, &execution->durable->journal);
+    ok = ok && sl_journaling_create(&execution->error, &execution->options.journaling, identity,
+                                    &execution->durable->journal);
     sl_buf_free(&text);
     return ok;
 }

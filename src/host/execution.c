@@ -39,6 +39,8 @@ static void on_run_end(sl_run *run, void *data) {
     sl_execution *execution = data;
     const sl_outcome *outcome = sl_run_outcome(run);
     execution->status = sl_status_of_run(outcome->status);
+    if (outcome->held.count > 0 && sl_execution_is_dry(execution))
+        execution->status = SL_STATUS_OK;
     execution->failure = (sl_ending){outcome->code, outcome->message, outcome->span};
     execution->has_ended = true;
     rl_report_hints(outcome, &execution->program->diags);
@@ -52,6 +54,11 @@ static void set_failure(sl_execution *execution, const sl_error *error, sl_span 
 
 /* ---- Checking and running. ---- */
 
+bool sl_execution_add_journal(sl_execution *execution, sl_journaling journaling) {
+    execution->options.journaling = journaling;
+    return sl_durable_begin(execution) && sl_durable_create(execution, execution->inputs);
+}
+
 static bool check_and_run(sl_execution *execution) {
     sl_host *host = execution->host;
     rl_program *program = execution->program;
@@ -62,7 +69,7 @@ static bool check_and_run(sl_execution *execution) {
     if (!sl_inputs_bind(host, program, &execution->options, &inputs))
         return sl_error_no_memory(error);
     rl_environment environment = {&host->catalog, inputs.declarations, inputs.count,
-                                  &host->workspace};
+                                  &host->workspace, host->config->settings.written_order};
     if (!rl_program_check(error, program, &environment))
         return false;
     /* Before errors are reported, since a change to a tool or an input may be their cause. */
@@ -76,11 +83,18 @@ static bool check_and_run(sl_execution *execution) {
     sl_run_options options = {.limits = host->config->settings.limits,
                               .retry = host->config->settings.retry,
                               .inputs = inputs.values,
+                              .warden = execution->options.warden,
+                              .crowd = execution->options.crowd,
                               .on_end = on_run_end,
                               .data = execution};
+    execution->inputs = &inputs;
+    bool ok = (!execution->durable || execution->options.journaling.resumes ||
+               sl_durable_create(execution, &inputs)) &&
+              (!execution->options.prepare || execution->options.prepare(execution));
+    execution->inputs = NULL;
+    if (!ok)
+        return false;
     if (execution->durable) {
-        if (!execution->options.journaling.resumes && !sl_durable_create(execution, &inputs))
-            return false;
         options.journal = execution->durable->journal;
         options.secrets = &execution->durable->secrets;
     }
@@ -119,6 +133,7 @@ void sl_execution_start(sl_host *host, const sl_execution_options *options,
                         sl_execution *execution) {
     *execution = (sl_execution){host, *options, .waiter.job.run = on_server_settled};
     options = &execution->options;
+    host->program_count++;
     if ((options->journaling.path && !sl_durable_begin(execution)) ||
         !rl_program_parse(&execution->error, &options->source, options->heal, &execution->program))
         end_without_run(execution, SL_STATUS_ERROR);
@@ -162,4 +177,5 @@ void sl_execution_free(sl_execution *execution) {
     if (execution->program)
         rl_program_free(execution->program);
     sl_durable_free(execution->durable);
+    sl_host_forget_program(execution->host);
 }

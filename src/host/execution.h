@@ -10,7 +10,7 @@
 
 typedef enum sl_status {
     SL_STATUS_DONE,
-    SL_STATUS_OK, /* it was only checked */
+    SL_STATUS_OK, /* it was only checked, or has gone as far as it can without a write */
     SL_STATUS_INVALID,
     SL_STATUS_FAILED,
     SL_STATUS_ERROR, /* nothing ran, and the program is not to blame */
@@ -32,6 +32,11 @@ typedef struct sl_execution_options {
     /* A resumed run is healed, and has its own inputs, as when it began. */
     sl_journaling journaling;
     const sl_recovery *recovery; /* for the report of a stop; may be NULL */
+    sl_warden *warden;           /* these two are the run's, and may be NULL */
+    sl_crowd *crowd;
+    /* May be NULL. It is called once the program has proved valid, and may give it a journal. With
+     * false, the execution ends in its `error`. */
+    bool (*prepare)(sl_execution *execution);
     /* Called once, from the loop. It may free the execution. */
     void (*on_end)(sl_execution *execution);
 } sl_execution_options;
@@ -45,7 +50,8 @@ struct sl_execution {
     sl_host *host;
     sl_execution_options options;
     sl_waiter waiter;
-    struct sl_durable *durable; /* NULL without a journal */
+    struct sl_durable *durable;           /* NULL without a journal */
+    const struct sl_bound_inputs *inputs; /* during `prepare` */
     bool has_ended;
 
     /* The outcome, once it has ended. */
@@ -56,8 +62,15 @@ struct sl_execution {
     sl_error error;      /* if the status is error */
 };
 
+static inline bool sl_execution_is_dry(const sl_execution *execution) {
+    return execution->options.warden && execution->options.warden->holds_writes;
+}
+
 void sl_execution_start(sl_host *host, const sl_execution_options *options,
                         sl_execution *execution);
+
+/* For `prepare`. A failure is left in `error`. */
+bool sl_execution_add_journal(sl_execution *execution, sl_journaling journaling);
 
 /* Ends it as sl_run_cancel does, at whatever stage it is. on_end still follows. */
 void sl_execution_cancel(sl_execution *execution);

@@ -80,6 +80,24 @@ bool sl_read_items(const sl_path *path, sl_value list, sl_entry_reader *read, vo
     return true;
 }
 
+bool sl_read_name(const sl_reader *reader, const sl_path *path, sl_str name, const char **out) {
+    if (name.length == 0 || sl_str_has_nul(name))
+        return sl_refuse_at(reader, path, "must not be empty, or hold a NUL");
+    *out = sl_arena_copy(&reader->cx->arena, name);
+    return *out || sl_error_no_memory(reader->error);
+}
+
+bool sl_read_file_name(const sl_reader *reader, const sl_path *path, sl_str name,
+                       const char **out) {
+    const char *slash = reader->file ? strrchr(reader->file, '/') : NULL;
+    if (!sl_read_name(reader, path, name, out))
+        return false;
+    if (slash && **out != '/')
+        *out = sl_arena_printf(&reader->cx->arena, "%.*s/%s", (int)(slash - reader->file),
+                               reader->file, *out);
+    return *out || sl_error_no_memory(reader->error);
+}
+
 /* ---- Keys that no row has. ---- */
 
 typedef struct key_check {

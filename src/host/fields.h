@@ -46,7 +46,8 @@ void sl_path_write(sl_buf *out, const sl_path *path);
 typedef struct sl_reader {
     sl_ctx *cx; /* the document's */
     sl_error *error;
-    bool is_lenient; /* unknown keys are passed over, and null stands for absent everywhere */
+    bool is_lenient;  /* unknown keys are passed over, and null stands for absent everywhere */
+    const char *file; /* from whose folder relative names start; NULL for the working directory */
 } sl_reader;
 
 bool sl_read_fields(const sl_reader *reader, const sl_path *path, sl_value object,
@@ -61,6 +62,10 @@ bool sl_read_entries(const sl_reader *reader, const sl_path *path, sl_value obje
 
 /* Likewise on each item of a List. */
 bool sl_read_items(const sl_path *path, sl_value list, sl_entry_reader *read, void *data);
+
+/* A copy that ends in NUL, of a name that the system will be given. The second is for a file's. */
+bool sl_read_name(const sl_reader *reader, const sl_path *path, sl_str name, const char **out);
+bool sl_read_file_name(const sl_reader *reader, const sl_path *path, sl_str name, const char **out);
 
 /* These record a mistake at the path, and return false. */
 SL_PRINTF(3, 4)

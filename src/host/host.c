@@ -1,6 +1,7 @@
 #include "host/host.h"
 
 #include "base/nearest.h"
+#include "host/staal/inner.h"
 #include "runlet/intrinsics/intrinsics.h"
 #include "runlet/syntax/parse.h"
 
@@ -86,23 +87,67 @@ static void record_failure(sl_server *server, const char *why) {
     list_absent_servers(server->host);
 }
 
-static bool add_tools(sl_error *error, sl_server *server) {
+static sl_mcp_tool *tools_of(const sl_server *server, size_t *count) {
+    if (!server->listing)
+        return sl_mcp_tools(server->client, count);
+    *count = server->listing->tools.count;
+    return server->listing->tools.items;
+}
+
+/* If an entry's paths do not fit a tool that has changed, its calls are refused one by one. */
+static bool apply_rules(sl_error *error, sl_server *server, bool is_first) {
     sl_host *host = server->host;
     size_t count;
-    sl_mcp_tool *tools = sl_mcp_tools(server->client, &count);
+    sl_mcp_tool *tools = tools_of(server, &count);
+    server->tools.count = server->denied_count = 0;
     for (size_t i = 0; i < count; i++) {
         bool is_denied;
-        if (!sl_rules_apply(error, &host->arena, &host->config->rules, names_of(server), &tools[i],
-                            host->rule_matched, &is_denied))
+        sl_error flaw;
+        if (!sl_rules_apply(&flaw, &tools[i].cx->arena, &host->config->rules, names_of(server),
+                            &tools[i], host->rule_matched, &is_denied) &&
+            (is_first || flaw.fault != SL_FAULT_USAGE)) {
+            *error = flaw;
             return sl_config_blame(error, host->config);
-        if (is_denied)
-            server->denied_count++;
-        else if (!sl_catalog_add(error, &host->catalog, &tools[i].tool))
-            return false;
-        else if (!SL_PUSH(&host->arena, &server->tools, &tools[i]))
+        }
+        server->denied_count += is_denied;
+        if (!is_denied && !SL_PUSH(&host->arena, &server->tools, &tools[i]))
             return sl_error_no_memory(error);
     }
     return true;
+}
+
+static bool add_to_catalog(sl_error *error, const sl_server *server) {
+    for (size_t i = 0; i < server->tools.count; i++)
+        if (!sl_catalog_add(error, &server->host->catalog, &server->tools.items[i]->tool))
+            return false;
+    return true;
+}
+
+static void report_flaw(const sl_host *host) {
+    if (host->events.on_flaw)
+        host->events.on_flaw(host->events.data);
+}
+
+static void drop_old_tools(const sl_host *host) {
+    for (size_t i = 0; host->program_count == 0 && i < host->server_count; i++)
+        sl_mcp_drop_old_tools(host->servers[i].client);
+}
+
+void sl_host_forget_program(sl_host *host) {
+    host->program_count--;
+    drop_old_tools(host);
+}
+
+static void on_relisted(void *data) {
+    sl_server *server = data;
+    sl_host *host = server->host;
+    bool ok = apply_rules(&host->flaw, server, false);
+    sl_catalog_clear(&host->catalog);
+    for (size_t i = 0; ok && i < host->server_count; i++)
+        ok = add_to_catalog(&host->flaw, &host->servers[i]);
+    drop_old_tools(host);
+    if (!ok)
+        report_flaw(host);
 }
 
 static void record_ready(sl_server *server) {
@@ -110,11 +155,10 @@ static void record_ready(sl_server *server) {
     server->state = SL_MCP_READY;
     server->failure.length = 0;
     list_absent_servers(host);
-    if (host->flaw.fault != SL_FAULT_NONE ||
-        (add_tools(&host->flaw, server) && check_rules(&host->flaw, host)))
-        return;
-    if (host->events.on_flaw)
-        host->events.on_flaw(host->events.data);
+    if (host->flaw.fault == SL_FAULT_NONE &&
+        !(apply_rules(&host->flaw, server, true) && add_to_catalog(&host->flaw, server) &&
+          check_rules(&host->flaw, host)))
+        report_flaw(host);
 }
 
 static void on_started(void *data, sl_mcp_client *client) {
@@ -151,16 +195,38 @@ static bool make_client(sl_error *error, sl_server *server) {
                                 .directory = launch->directory,
                                 .is_reserved = is_reserved,
                                 .on_started = on_started,
+                                .on_relisted = on_relisted,
                                 .on_note = on_note,
                                 .data = server};
     return sl_mcp_new(error, server->host->loop, &server->host->workspace, &settings,
                       &server->client);
 }
 
+static void open_manifest(sl_server *server) {
+    sl_host *host = server->host;
+    sl_error error;
+    sl_mcp_settings settings = {.name = server->name, .is_reserved = is_reserved};
+    sl_mcp_listing_free(server->listing);
+    if (((server->listing = sl_mcp_listing_new(&host->workspace)) || sl_error_no_memory(&error)) &&
+        (server->toolbox || st_toolbox_open(&error, host->loop, &host->events,
+                                            server->launch->manifest, &server->toolbox)) &&
+        st_toolbox_list(&error, server->toolbox, &settings, server->listing)) {
+        record_ready(server);
+        return;
+    }
+    sl_error_set(&error, SL_FAULT_USAGE, "server `%.*s` did not start: %s",
+                 SL_STR_ARG(server->name), error.message);
+    record_failure(server, error.message);
+}
+
 void sl_server_start(sl_server *server) {
     if (server->state == SL_MCP_READY || server->state == SL_MCP_STARTING ||
         server->launch->obstacle)
         return;
+    if (server->launch->manifest) {
+        open_manifest(server);
+        return;
+    }
     sl_error error;
     if (!server->client && !make_client(&error, server)) {
         record_failure(server, error.message);
@@ -212,8 +278,8 @@ static bool add_server(sl_host *host, const sl_launch *launch, sl_str name) {
     void **slot = sl_table_slot(&host->arena, &host->servers_by_name, name);
     if (slot)
         *slot = server;
-    return slot && SL_PUSH(&host->catalog.arena, &host->catalog.absent_servers,
-                           (sl_absent_server){name, NULL});
+    return slot &&
+           SL_PUSH(&host->arena, &host->catalog.absent_servers, (sl_absent_server){name, NULL});
 }
 
 static bool add_servers(sl_host *host) {
@@ -252,6 +318,8 @@ bool sl_host_open(sl_error *error, sl_loop *loop, const sl_config *config,
 void sl_host_close(sl_host *host) {
     for (size_t i = 0; i < host->server_count; i++) {
         sl_mcp_free(host->servers[i].client);
+        st_toolbox_close(host->servers[i].toolbox);
+        sl_mcp_listing_free(host->servers[i].listing);
         sl_buf_free(&host->servers[i].failure);
     }
     sl_catalog_free(&host->catalog);

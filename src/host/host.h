@@ -1,7 +1,8 @@
 /* host.h: a config brought to life on one loop: its servers, and the catalog of their tools.
  * Borrows the loop and the config, and is never moved.
  * 1. A server starts only when it is asked for, and its failure touches no other.
- * 2. A tool enters the catalog with the config's rules applied, and stays there unchanged.
+ * 2. A tool enters the catalog with the config's rules applied, and never changes. One that its
+ * server has replaced leaves the catalog, and lasts while any program does.
  * 3. Once an entry of `tools` proves to match nothing, `flaw` is set and no program starts. */
 #ifndef SL_HOST_HOST_H
 #define SL_HOST_HOST_H
@@ -20,6 +21,9 @@ typedef struct sl_server {
     SL_VEC(sl_mcp_tool *) tools; /* those that are not denied */
     size_t denied_count;
     sl_mcp_client *client;
+    /* For a manifest, in the client's place. */
+    struct st_toolbox *toolbox;
+    struct sl_mcp_listing *listing;
 } sl_server;
 
 /* Each may be NULL. */
@@ -44,6 +48,7 @@ struct sl_host {
     size_t untyped_input_count;
     sl_link waiters;
     int64_t opened_us;
+    size_t program_count; /* of the executions that have not been freed */
     sl_error flaw;
 };
 
@@ -61,6 +66,9 @@ sl_server *sl_host_find_server(const sl_host *host, sl_str path);
 void sl_server_start(sl_server *server);
 void sl_host_start_all(sl_host *host);
 bool sl_host_is_starting(const sl_host *host);
+
+/* For an execution that is being freed. */
+void sl_host_forget_program(sl_host *host);
 
 /* Belongs to the caller, and starts zeroed but for `job.run`. */
 typedef struct sl_waiter {

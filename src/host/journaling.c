@@ -3,11 +3,13 @@
 #include <unistd.h>
 #include <unistr.h>
 
-bool sl_journaling_create(sl_error *error, const char *path, const sl_identity *identity,
+bool sl_journaling_create(sl_error *error, const sl_journaling *journaling, sl_identity identity,
                           sl_journal **out) {
     sl_store *store;
-    return sl_file_store_open(error, path, true, &store) &&
-           sl_journal_create(error, store, identity, out);
+    identity.run_id = journaling->run_id;
+    return sl_file_store_open(error, journaling->path, true, &store) &&
+           (journaling->syncs_late ? sl_journal_begin : sl_journal_create)(error, store, &identity,
+                                                                           out);
 }
 
 bool sl_journaling_refuse(sl_error *error, const char *path) {

@@ -12,9 +12,12 @@
 typedef struct sl_journaling {
     const char *path; /* NULL for a run without a journal */
     bool resumes;
+    /* For a new one. */
+    bool syncs_late;    /* nothing is durable before the first write is to be sent */
+    const char *run_id; /* NULL for a random one */
 } sl_journaling;
 
-bool sl_journaling_create(sl_error *error, const char *path, const sl_identity *identity,
+bool sl_journaling_create(sl_error *error, const sl_journaling *journaling, sl_identity identity,
                           sl_journal **out);
 
 /* Refuses the journal of another program, and of another config unless that hash is empty. */

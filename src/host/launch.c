@@ -172,6 +172,14 @@ static bool launches_gateway(const sl_launch *launch) {
     return false;
 }
 
+static bool add_launch(const reading *r, sl_launch *launch) {
+    void **slot = sl_table_slot(r->arena, &r->launches->by_name, launch->name);
+    if (!slot || !SL_PUSH(r->arena, &r->launches->list, launch))
+        return sl_error_no_memory(r->reader->error);
+    *slot = launch;
+    return true;
+}
+
 static bool read_entry(void *data, const sl_path *path, const sl_value *value) {
     reading *r = data;
     sl_error *error = r->reader->error;
@@ -181,6 +189,9 @@ static bool read_entry(void *data, const sl_path *path, const sl_value *value) {
     if (!launch)
         return sl_error_no_memory(error);
     launch->name = (sl_str){sl_arena_copy(r->arena, path->key), path->key.length};
+    launch->entry = *value;
+    launch->prompts = r->expansion.prompts;
+    launch->folder = r->expansion.folder;
     r->expansion.made = &launch->substitutions;
     r->variables = (sl_table){0};
     if (!read_launch(r, path, *value)) {
@@ -190,13 +201,21 @@ static bool read_entry(void *data, const sl_path *path, const sl_value *value) {
     }
     if (r->arena->failed)
         return sl_error_no_memory(error);
-    if (launches_gateway(launch))
-        return true;
-    void **slot = sl_table_slot(r->arena, &r->launches->by_name, launch->name);
-    if (!slot || !SL_PUSH(r->arena, &r->launches->list, launch))
-        return sl_error_no_memory(error);
-    *slot = launch;
-    return true;
+    return launches_gateway(launch) || add_launch(r, launch);
+}
+
+static bool read_manifest(void *data, const sl_path *path, const sl_value *value) {
+    const reading *r = data;
+    sl_launch *launch = SL_NEW(r->arena, sl_launch);
+    if (sl_table_get(&r->launches->by_name, path->key))
+        return sl_refuse_at(r->reader, path, "one of the \"mcpServers\" has this name too");
+    if (!sl_is_string(*value))
+        return sl_refuse_kind(r->reader, path, "the name of a manifest's file", *value);
+    if (!launch ||
+        !(launch->name = (sl_str){sl_arena_copy(r->arena, path->key), path->key.length}).bytes)
+        return sl_error_no_memory(r->reader->error);
+    return sl_read_file_name(r->reader, path, sl_string_of(value), &launch->manifest) &&
+           add_launch(r, launch);
 }
 
 /* ---- Files. ---- */
@@ -237,6 +256,11 @@ bool sl_launches_read_own(const sl_reader *reader, const char *file, sl_value en
                           sl_launches *launches) {
     reading r = begin(reader, file, launches);
     return read_section(&r, &(sl_path){NULL, SL_STR("mcpServers")}, entries);
+}
+
+bool sl_launches_read_manifests(const sl_reader *reader, sl_value entries, sl_launches *launches) {
+    reading r = begin(reader, reader->file, launches);
+    return sl_read_entries(reader, &(sl_path){NULL, SL_STR("staal")}, entries, read_manifest, &r);
 }
 
 /* Claude Code keeps servers for each project by its folder: those of the one that we are in. */

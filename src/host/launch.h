@@ -10,10 +10,14 @@
 typedef struct sl_launch {
     sl_str name;
     const char *obstacle; /* why it is never started; then the rest is unset */
+    const char *manifest; /* of Staal tools, which run in this process; then too */
     const char *command, *directory;
     SL_VEC(const char *) arguments;
     SL_VEC(sl_mcp_variable) variables;
     sl_substitutions substitutions;
+    /* For copying it to another file. */
+    sl_value entry, prompts;
+    const char *folder;
 } sl_launch;
 
 typedef struct sl_launches {
@@ -30,5 +34,8 @@ bool sl_launches_read_own(const sl_reader *reader, const char *file, sl_value en
 /* `document` is another client's whole file. A mistake in an entry is only that one's obstacle. */
 bool sl_launches_read_foreign(const sl_reader *reader, const char *file, sl_value document,
                               sl_launches *launches);
+
+/* `entries` is the `staal` of our own config. It comes after the config's servers. */
+bool sl_launches_read_manifests(const sl_reader *reader, sl_value entries, sl_launches *launches);
 
 #endif

@@ -6,6 +6,7 @@
 #include "effect/tool_limits.h"
 #include "host/inputs.h"
 #include "host/printable.h"
+#include "host/shapes.h"
 
 enum {
     PARAMETER_BYTES = 1600,
@@ -46,15 +47,57 @@ static void write_first_sentence(sl_buf *out, const char *before, sl_str text) {
     sl_write_summary(out, text, SENTENCE_BYTES);
 }
 
-void sl_write_tool(sl_buf *out, sl_tool *tool) {
+static void write_limit(sl_buf *out, const char *indent, const sl_tool_limit *limit) {
+    const sl_grant *grant = &limit->grant;
+    char room[SL_MONEY_TEXT_SIZE];
+    sl_buf text = {0};
+    sl_buf_printf(&text, "limited by \"%.*s\":", SL_STR_ARG(limit->name));
+    if (grant->has_uses)
+        sl_buf_printf(&text, " %" PRIu64 " use%s;", grant->uses, grant->uses == 1 ? "" : "s");
+    if (grant->each.is_set)
+        sl_buf_printf(&text, " `%.*s` at most %s each;", SL_STR_ARG(limit->amount),
+                      sl_amount_text(grant->each, room));
+    if (grant->max.is_set)
+        sl_buf_printf(&text, " `%.*s` at most %s in all;", SL_STR_ARG(limit->amount),
+                      sl_amount_text(grant->max, room));
+    if (limit->window_ms > 0) {
+        sl_buf_add_cstr(&text, " the gateway counts over ");
+        sl_write_duration(&text, limit->window_ms);
+        sl_buf_add_char(&text, ';');
+    }
+    if (grant->has_only) {
+        sl_buf_printf(&text, " `%.*s` only [", SL_STR_ARG(limit->target));
+        for (size_t i = 0; i < grant->only_count; i++)
+            sl_buf_printf(&text, "%s\"%.*s\"", i > 0 ? ", " : "", SL_STR_ARG(grant->only[i]));
+        sl_buf_add_cstr(&text, "];");
+    }
+    sl_buf_add_cstr(out, indent);
+    if (!text.failed)
+        sl_write_printable(out, (sl_str){text.bytes, text.length - 1});
+    sl_buf_add_char(out, '\n');
+    sl_buf_free(&text);
+}
+
+static void write_limits(sl_buf *out, const char *indent, const sl_tool *tool) {
+    for (size_t i = 0; tool->limits && i < tool->limits->entries.count; i++)
+        write_limit(out, indent, tool->limits->entries.items[i]);
+}
+
+void sl_write_tool(sl_buf *out, const sl_host *host, sl_tool *tool) {
     static const char *const classes[] = {[SL_EFFECT_PURE] = "read",
                                           [SL_EFFECT_IDEMPOTENT] = "write, safe to repeat",
                                           [SL_EFFECT_RECOVERABLE] = "write",
                                           [SL_EFFECT_UNSAFE] = "write"};
     write_signature(out, tool, true);
-    sl_buf_printf(out, "  [%s]%s", classes[tool->effect], tool->description.length > 0 ? " " : "");
+    sl_buf_printf(out, "  [%s%s]%s", classes[tool->effect],
+                  tool->needs_approval ? ", needs the owner's approval" : "",
+                  tool->description.length > 0 ? " " : "");
     sl_write_summary(out, tool->description, DESCRIPTION_BYTES);
+    sl_str shape = sl_shape_recall(host, tool);
+    sl_buf_add_cstr(out, shape.length > 0 ? "\n  It last gave: " : "");
+    sl_write_summary(out, shape, RESULT_BYTES);
     sl_buf_add_char(out, '\n');
+    write_limits(out, "  ", tool);
 }
 
 void sl_write_intrinsic(sl_buf *out, const sl_native *intrinsic) {
@@ -151,32 +194,6 @@ static void write_indented(sl_buf *out, sl_str text) {
     }
 }
 
-static void write_limit(sl_buf *out, const sl_tool_limit *limit) {
-    const sl_grant *grant = &limit->grant;
-    char room[SL_MONEY_TEXT_SIZE];
-    sl_buf text = {0};
-    sl_buf_printf(&text, "limited by \"%.*s\":", SL_STR_ARG(limit->name));
-    if (grant->has_uses)
-        sl_buf_printf(&text, " %" PRIu64 " use%s;", grant->uses, grant->uses == 1 ? "" : "s");
-    if (grant->each.is_set)
-        sl_buf_printf(&text, " `%.*s` at most %s each;", SL_STR_ARG(limit->amount),
-                      sl_amount_text(grant->each, room));
-    if (grant->max.is_set)
-        sl_buf_printf(&text, " `%.*s` at most %s in all;", SL_STR_ARG(limit->amount),
-                      sl_amount_text(grant->max, room));
-    if (grant->has_only) {
-        sl_buf_printf(&text, " `%.*s` only [", SL_STR_ARG(limit->target));
-        for (size_t i = 0; i < grant->only_count; i++)
-            sl_buf_printf(&text, "%s\"%.*s\"", i > 0 ? ", " : "", SL_STR_ARG(grant->only[i]));
-        sl_buf_add_cstr(&text, "];");
-    }
-    sl_buf_add_cstr(out, "      ");
-    if (!text.failed)
-        sl_write_printable(out, (sl_str){text.bytes, text.length - 1});
-    sl_buf_add_char(out, '\n');
-    sl_buf_free(&text);
-}
-
 static void write_tool_account(sl_buf *out, sl_mcp_tool *entry) {
     sl_tool *tool = &entry->tool;
     sl_buf_add_cstr(out, "  ");
@@ -184,16 +201,17 @@ static void write_tool_account(sl_buf *out, sl_mcp_tool *entry) {
     sl_buf_printf(out, "      %s", sl_effect_name(tool->effect));
     if (!entry->is_annotated)
         sl_buf_add_cstr(out, " (unannotated)");
+    if (tool->needs_approval)
+        sl_buf_add_cstr(out, ", needs approval");
     if (tool->goes_alone)
         sl_buf_add_cstr(out, ", sent alone");
     if (tool->concurrency > 0)
         sl_buf_printf(out, ", %" PRIu32 " at a time", tool->concurrency);
-    if (tool->timeout_ms != SL_MCP_CALL_TIMEOUT_MS)
+    if (tool->timeout_ms > 0 && tool->timeout_ms != SL_MCP_CALL_TIMEOUT_MS)
         sl_buf_printf(out, ", time-out %" PRId64 " ms", tool->timeout_ms);
     write_first_sentence(out, ". ", tool->description);
     sl_buf_add_char(out, '\n');
-    for (size_t i = 0; tool->limits && i < tool->limits->entries.count; i++)
-        write_limit(out, tool->limits->entries.items[i]);
+    write_limits(out, "      ", tool);
 }
 
 static void write_unannotated(sl_buf *out, const sl_server *server) {

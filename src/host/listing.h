@@ -6,8 +6,9 @@
 #include "host/host.h"
 #include "vm/native.h"
 
-/* One entry: the signature with its fields' descriptions, the class and the description. */
-void sl_write_tool(sl_buf *out, sl_tool *tool);
+/* One entry: the signature with its fields' descriptions, the class, the description, and any
+ * hint at its result. */
+void sl_write_tool(sl_buf *out, const sl_host *host, sl_tool *tool);
 
 /* `text.slice(s: String, start: Integer, end?: Integer) -> String`, without a line feed. */
 void sl_write_intrinsic(sl_buf *out, const sl_native *intrinsic);

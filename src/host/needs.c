@@ -144,6 +144,8 @@ static bool add_tool(sl_ctx *cx, sl_tool *tool, sl_buf *out) {
     add_key(out, tool->name);
     sl_buf_printf(out, "{\"class\":\"%s\"", sl_effect_name(tool->effect));
     digest_limits(&digest, tool->limits);
+    if (tool->needs_approval)
+        sl_digest_text(&digest, SL_STR("approve"));
     add_hash(out, SL_STR("limits"), &digest);
     bool ok = digest_schema_text(cx, &digest, listed->input_schema);
     add_hash(out, SL_STR("input_schema"), &digest);
@@ -175,7 +177,8 @@ bool sl_needs_write(sl_ctx *cx, const sl_execution *execution, const sl_bound_in
     const rl_tree *tree = execution->program->tree;
     sl_buf_add_cstr(out, "{\"limits\":{");
     add_fields(out, sl_limit_fields, &settings->limits);
-    sl_buf_add_cstr(out, "},\"retry\":{");
+    sl_buf_printf(out, "},\"written_order\":%s,\"retry\":{",
+                  settings->written_order ? "true" : "false");
     add_fields(out, sl_retry_fields, &settings->retry);
     sl_buf_add_cstr(out, "},\"inputs\":{");
     bool ok = add_inputs(cx, tree, inputs, out);
@@ -230,6 +233,8 @@ static bool refuse_change(const comparison *c, const sl_path *path, sl_value the
     sl_json_preview(&change, now, VALUE_SHOWN_BYTES);
     if (is_of_tool)
         REFUSE(c, "the class of %.*s has changed from %s", SL_STR_ARG(owner), sl_buf_cstr(&change));
+    else if (!path->parent)
+        REFUSE(c, "%.*s has changed from %s", SL_STR_ARG(key), sl_buf_cstr(&change));
     else
         REFUSE(c, "%.*s.%.*s has changed from %s", SL_STR_ARG(owner), SL_STR_ARG(key),
                sl_buf_cstr(&change));

@@ -9,7 +9,8 @@ enum {
     DIAGNOSTICS_SHOWN = 20,
     WRITING_TOOLS_SHOWN = 8,
     MESSAGE_SHOWN_BYTES = 4000,
-    ARGUMENTS_SHOWN_BYTES = 2000
+    ARGUMENTS_SHOWN_BYTES = 2000,
+    ARGUMENTS_SPARE_BYTES = 1 << 20
 };
 
 static const struct {
@@ -40,21 +41,21 @@ static sl_severity severity_shown(const sl_execution *execution) {
     return execution->status == SL_STATUS_INVALID ? SL_SEVERITY_ERROR : SL_SEVERITY_WARNING;
 }
 
-/* An MCP tool takes one object, which is shown as it was sent. */
-static sl_value arguments_of(const sl_doubt *doubt) {
-    size_t count = sl_length(doubt->arguments);
-    if (count == 0)
-        return sl_empty_object();
-    return count == 1 ? sl_list_items(doubt->arguments)[0] : doubt->arguments;
-}
-
 /* A resume that is cancelled while its servers start has stopped without a run. */
-static size_t count_doubts(const sl_execution *execution) {
-    return execution->run ? sl_run_outcome(execution->run)->doubts.count : 0;
+static const sl_outcome *outcome_of(const sl_execution *execution) {
+    static const sl_outcome none;
+    return execution->run ? sl_run_outcome(execution->run) : &none;
 }
 
-static const sl_doubt *doubt_at(const sl_execution *execution, size_t index) {
-    return &sl_run_outcome(execution->run)->doubts.items[index];
+/* The owner must see it whatever is left of the run's limits, within which it was made. */
+static void write_argument(sl_buf *out, const sl_execution *execution, const sl_open_call *call) {
+    sl_ctx cx;
+    sl_ctx_init(&cx, &execution->host->workspace);
+    sl_ctx_limit(&cx, INT64_MAX,
+                 execution->host->config->settings.limits.max_memory_bytes + ARGUMENTS_SPARE_BYTES);
+    if (!sl_json_write(&cx, out, sl_open_call_argument(call)))
+        sl_buf_add_cstr(out, "null");
+    sl_ctx_destroy(&cx);
 }
 
 /* ---- JSON. `before` is the text up to the member's value. ---- */
@@ -116,29 +117,31 @@ static void add_failure(sl_buf *out, const sl_ending *failure, const sl_source *
     sl_buf_add_char(out, '}');
 }
 
-static void add_doubts(sl_buf *out, sl_execution *execution) {
-    const sl_recovery *recovery = execution->options.recovery;
-    /* The owner must see these whatever is left of the run's limits. They were printed once, to be
-     * sent, so their size is bounded. */
-    sl_ctx cx;
-    sl_ctx_init(&cx, &execution->host->workspace);
-    sl_buf_add_cstr(out, ",\"in_doubt\":[");
-    for (size_t i = 0; i < count_doubts(execution); i++) {
-        const sl_doubt *doubt = doubt_at(execution, i);
-        add_member(out,
-                   i > 0 ? ",{\"operation\":" : "{\"operation\":", sl_str_of(doubt->operation));
-        add_member(out, ",\"tool\":", doubt->tool->name);
+/* `recovery` is NULL unless the calls are in doubt. */
+static void add_calls(sl_buf *out, const sl_execution *execution, const char *key,
+                      const sl_open_calls *calls, const sl_recovery *recovery) {
+    sl_buf_printf(out, ",\"%s\":[", key);
+    for (size_t i = 0; i < calls->count; i++) {
+        const sl_open_call *call = &calls->items[i];
+        add_member(out, i > 0 ? ",{\"operation\":" : "{\"operation\":", sl_str_of(call->operation));
+        add_member(out, ",\"tool\":", call->tool->name);
         sl_buf_add_cstr(out, ",\"arguments\":");
-        if (!sl_json_write(&cx, out, arguments_of(doubt)))
-            sl_buf_add_cstr(out, "null");
+        write_argument(out, execution, call);
         if (recovery)
-            sl_recovery_add_answers(out, recovery, sl_str_of(doubt->operation));
+            sl_recovery_add_answers(out, recovery, sl_str_of(call->operation));
         sl_buf_add_char(out, '}');
     }
     sl_buf_add_char(out, ']');
+}
+
+static void add_stop(sl_buf *out, const sl_execution *execution) {
+    const sl_recovery *recovery = execution->options.recovery;
+    const sl_outcome *outcome = outcome_of(execution);
+    add_calls(out, execution, "in_doubt", &outcome->doubts, recovery);
+    if (outcome->held.count > 0)
+        add_calls(out, execution, "awaiting_approval", &outcome->held, NULL);
     if (recovery)
         sl_recovery_add_resume(out, recovery);
-    sl_ctx_destroy(&cx);
 }
 
 static void open_envelope(sl_buf *out, sl_status status) {
@@ -176,7 +179,9 @@ void sl_report_json(sl_buf *out, sl_execution *execution) {
     if (has_failure(execution))
         add_failure(out, &execution->failure, &execution->program->source);
     if (execution->status == SL_STATUS_STOPPED)
-        add_doubts(out, execution);
+        add_stop(out, execution);
+    if (sl_execution_is_dry(execution) && execution->run)
+        add_calls(out, execution, "writes", &outcome_of(execution)->held, NULL);
     add_diagnostics(out, &execution->program->diags, severity_shown(execution));
     sl_buf_add_char(out, '}');
 }
@@ -219,10 +224,10 @@ static void render_doubts(sl_buf *out, const sl_execution *execution) {
     sl_buf text = {0};
     sl_buf_add_cstr(&text, "The run stopped: outcome unknown. These writes may or may not have "
                            "been made, so check before sending them again:\n");
-    for (size_t i = 0; i < count_doubts(execution); i++) {
-        const sl_doubt *doubt = doubt_at(execution, i);
+    for (size_t i = 0; i < outcome_of(execution)->doubts.count; i++) {
+        const sl_open_call *doubt = &outcome_of(execution)->doubts.items[i];
         sl_buf_printf(&text, "  %.*s(", SL_STR_ARG(doubt->tool->name));
-        sl_value arguments = arguments_of(doubt);
+        sl_value arguments = sl_open_call_argument(doubt);
         sl_preview_arguments(&text, &arguments, 1, ARGUMENTS_SHOWN_BYTES);
         sl_buf_add_cstr(&text, ")\n");
         if (execution->options.recovery)
@@ -234,7 +239,7 @@ static void render_doubts(sl_buf *out, const sl_execution *execution) {
 }
 
 bool sl_report_writes(sl_buf *out, const sl_execution *execution) {
-    int64_t writes = execution->run ? sl_run_outcome(execution->run)->writes.count : 0;
+    int64_t writes = outcome_of(execution)->writes.count;
     if (writes == 0)
         return false;
     const sl_tool *tools[WRITING_TOOLS_SHOWN + 1];
@@ -271,7 +276,24 @@ static void render_writes(sl_buf *out, const sl_writes *writes) {
     if (others > 0)
         sl_buf_printf(out, "  … and %" PRId64 " more, of which %" PRId64 " succeeded\n", others,
                       succeeded);
-    sl_buf_add_cstr(out, "None was undone, and running the program again sends them again.\n");
+}
+
+void sl_report_call(sl_buf *out, const sl_execution *execution, const sl_open_call *call) {
+    sl_buf text = {0};
+    sl_buf_printf(&text, "%.*s(", SL_STR_ARG(call->tool->name));
+    write_argument(&text, execution, call);
+    sl_buf_add_char(&text, ')');
+    sl_write_printable(out, sl_buf_str(&text));
+    out->failed |= text.failed;
+    sl_buf_free(&text);
+}
+
+void sl_report_calls(sl_buf *out, const sl_execution *execution, const sl_open_calls *calls) {
+    for (size_t i = 0; i < calls->count; i++) {
+        sl_buf_printf(out, "%3zu. ", i + 1);
+        sl_report_call(out, execution, &calls->items[i]);
+        sl_buf_add_char(out, '\n');
+    }
 }
 
 void sl_report_error_text(sl_buf *out, const sl_error *error) {
@@ -289,12 +311,25 @@ void sl_report_text(sl_buf *out, sl_execution *execution, bool colour) {
     if (has_failure(execution))
         render_failure(out, execution, colour);
     bool has_stopped = execution->status == SL_STATUS_STOPPED;
-    if (has_stopped && count_doubts(execution) > 0)
+    if (has_stopped && outcome_of(execution)->doubts.count > 0)
         render_doubts(out, execution);
     /* A journal knows the writes of a run that can go on, and repeats none. */
     bool can_go_on = has_stopped && execution->options.journaling.path;
-    if (has_failure(execution) && !can_go_on && sl_report_writes(out, execution))
-        render_writes(out, &sl_run_outcome(execution->run)->writes);
+    if (has_failure(execution) && !can_go_on && sl_report_writes(out, execution)) {
+        render_writes(out, &outcome_of(execution)->writes);
+        const sl_warden *warden = execution->options.warden;
+        sl_buf_add_cstr(out,
+                        warden && warden->reserve
+                            ? "None was undone.\n"
+                            : "None was undone, and running the program again sends them again.\n");
+    }
+    if (has_stopped && outcome_of(execution)->held.count > 0) {
+        sl_report_calls(out, execution, &outcome_of(execution)->held);
+        sl_buf_add_cstr(out, execution->options.crowd
+                                 ? "None of them was sent.\n"
+                                 : "None of them was sent. Run this on a terminal to be asked.\n");
+    }
     if (has_stopped && execution->options.recovery)
-        sl_recovery_write_resume(out, execution->options.recovery, count_doubts(execution) > 0);
+        sl_recovery_write_resume(out, execution->options.recovery,
+                                 outcome_of(execution)->doubts.count > 0);
 }

@@ -23,6 +23,10 @@ void sl_report_text(sl_buf *out, sl_execution *execution, bool colour);
  * Gives false, and appends nothing, if there were none. */
 bool sl_report_writes(sl_buf *out, const sl_execution *execution);
 
+/* Appends `tool({…})` with the whole argument. The second gives each call a numbered line. */
+void sl_report_call(sl_buf *out, const sl_execution *execution, const sl_open_call *call);
+void sl_report_calls(sl_buf *out, const sl_execution *execution, const sl_open_calls *calls);
+
 /* A line for a bad command line, file or config. */
 void sl_report_error_text(sl_buf *out, const sl_error *error);
 

@@ -17,6 +17,7 @@ static const sl_field rule_fields[] = {
     {RULE(concurrency, SL_FIELD_INTEGER), .min = 1, .max = INT32_MAX},
     {RULE(timeout_ms, SL_FIELD_INTEGER), .min = 1, .max = SL_DURATION_MAX_MS},
     {RULE(deny, SL_FIELD_BOOLEAN)},
+    {RULE(approve, SL_FIELD_BOOLEAN)},
     {ALLOWANCE(uses, SL_FIELD_INTEGER), .max = INT64_MAX},
     {ALLOWANCE(amount, SL_FIELD_STRING)},
     {ALLOWANCE(each, SL_FIELD_ANY)},
@@ -53,7 +54,6 @@ static bool read_rule(void *data, const sl_path *path, const sl_value *value) {
     if (!sl_read_fields(reading->reader, path, *value, rule_fields, &found) ||
         !sl_allowance_read(reading->reader, path, &found.allowance, &found.rule.limit))
         return false;
-    found.rule.is_per_run = sl_str_equal(found.allowance.per, SL_STR("run"));
     return (pattern.bytes && SL_PUSH(arena, reading->rules, found.rule)) ||
            sl_error_no_memory(reading->reader->error);
 }
@@ -61,21 +61,6 @@ static bool read_rule(void *data, const sl_path *path, const sl_value *value) {
 bool sl_rules_read(const sl_reader *reader, sl_value entries, sl_rules *rules) {
     rule_reading reading = {reader, rules};
     return sl_read_entries(reader, &tools_path, entries, read_rule, &reading);
-}
-
-bool sl_rules_check_per_run(sl_error *error, const sl_rules *rules) {
-    for (size_t i = 0; i < rules->count; i++) {
-        const sl_rule *rule = &rules->items[i];
-        const sl_grant *grant = &rule->limit.grant;
-        if (!rule->is_per_run && (grant->has_uses || grant->max.is_set))
-            return sl_refuse_at(&(sl_reader){.error = error},
-                                &(sl_path){&tools_path, rule->pattern},
-                                "the gateway cannot count \"%s\" across runs. Add \"per\": \"run\" "
-                                "to count it afresh for each program, of which a model may send "
-                                "any number",
-                                grant->has_uses ? "uses" : "max");
-    }
-    return true;
 }
 
 /* ---- Patterns. ---- */
@@ -145,7 +130,7 @@ static int64_t lower_limit(int64_t a, int64_t b) {
 typedef struct verdict {
     sl_rule sum;
     sl_tool_limits limits;
-    bool limits_amount;
+    bool is_guarded; /* as only a tool that acts would be */
 } verdict;
 
 static bool combine(sl_arena *arena, verdict *all, const sl_rule *rule) {
@@ -155,7 +140,8 @@ static bool combine(sl_arena *arena, verdict *all, const sl_rule *rule) {
     sum->concurrency = lower_limit(sum->concurrency, rule->concurrency);
     sum->timeout_ms = lower_limit(sum->timeout_ms, rule->timeout_ms);
     sum->deny |= rule->deny;
-    all->limits_amount |= rule->limit.amount.length > 0;
+    sum->approve |= rule->approve;
+    all->is_guarded |= rule->approve || rule->limit.amount.length > 0;
     return !sl_grant_has_limits(&rule->limit.grant) ||
            SL_PUSH(arena, &all->limits.entries, &rule->limit);
 }
@@ -163,7 +149,7 @@ static bool combine(sl_arena *arena, verdict *all, const sl_rule *rule) {
 static sl_effect_class effect_under(const verdict *all, const sl_tool *tool) {
     if (all->sum.effect >= 0)
         return chosen_effects[all->sum.effect];
-    return all->limits_amount ? SL_EFFECT_UNSAFE : tool->effect;
+    return all->is_guarded && !sl_effect_adds_up(tool->effect) ? SL_EFFECT_UNSAFE : tool->effect;
 }
 
 static bool judge(sl_arena *arena, const sl_rules *rules, sl_server_names server,
@@ -215,12 +201,14 @@ bool sl_rules_apply(sl_error *error, sl_arena *arena, const sl_rules *rules, sl_
         return sl_error_no_memory(error);
     const sl_rule *sum = &all.sum;
     tool->tool.effect = effect_under(&all, &tool->tool);
-    tool->tool.concurrency = (uint32_t)sum->concurrency;
+    if (sum->concurrency != 0)
+        tool->tool.concurrency = (uint32_t)sum->concurrency;
     tool->tool.goes_alone =
         tool->writes_go_alone && tool->tool.effect != SL_EFFECT_PURE && sum->concurrency == 0;
     if (sum->timeout_ms != 0)
         tool->tool.timeout_ms = sum->timeout_ms;
-    tool->is_annotated |= sum->effect >= 0 || all.limits_amount;
+    tool->is_annotated |= sum->effect >= 0 || all.is_guarded;
+    tool->tool.needs_approval = sum->approve;
     *is_denied = sum->deny;
     return sum->deny || check_paths(error, &all.limits, &tool->tool);
 }

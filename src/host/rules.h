@@ -6,27 +6,19 @@
 #include "adapter/mcp/client.h"
 #include "host/allowance.h"
 
-/* About thirty years, which leaves room to count it in microseconds. */
-#define SL_DURATION_MAX_MS INT64_C(1000000000000)
-
 typedef struct sl_rule {
     sl_str pattern; /* a name, a `*` pattern or "@writes" */
     bool covers_writes;
     int effect;                      /* -1 if it gives none */
     int64_t concurrency, timeout_ms; /* 0 if it gives none */
-    bool deny;
+    bool deny, approve;
     sl_tool_limit limit; /* its grant may have no limits */
-    bool is_per_run;     /* it says `"per": "run"` */
 } sl_rule;
 
 typedef SL_VEC(sl_rule) sl_rules;
 
 /* The rules live in the reader's context. */
 bool sl_rules_read(const sl_reader *reader, sl_value entries, sl_rules *rules);
-
-/* For a host of many runs, none of which knows what the others have used: fails if an entry asks
- * to count over more than one. */
-bool sl_rules_check_per_run(sl_error *error, const sl_rules *rules);
 
 /* An entry may spell a server, and a tool, as programs do or as the server's own side does. */
 typedef struct sl_server_names {

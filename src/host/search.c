@@ -142,19 +142,19 @@ static bool gather(sl_arena *arena, const sl_catalog *catalog, candidates *all) 
     return true;
 }
 
-static void write_in_full(sl_buf *out, const candidate *match) {
+static void write_in_full(sl_buf *out, const sl_host *host, const candidate *match) {
     if (match->tool) {
-        sl_write_tool(out, match->tool);
+        sl_write_tool(out, host, match->tool);
         return;
     }
     sl_write_intrinsic(out, match->intrinsic);
     sl_buf_printf(out, "\n  [built in] %s\n", match->intrinsic->summary);
 }
 
-static void write_ranked(sl_buf *out, const candidates *matches) {
+static void write_ranked(sl_buf *out, const sl_host *host, const candidates *matches) {
     size_t end = out->length + SHOWN_BYTES, shown = 0;
     while (shown < matches->count && shown < SHOWN_IN_FULL && out->length < end)
-        write_in_full(out, &matches->items[shown++]);
+        write_in_full(out, host, &matches->items[shown++]);
     if (shown == matches->count)
         return;
     sl_buf_add_cstr(out, "Also matching (ask for them by name):");
@@ -172,7 +172,7 @@ bool sl_write_matches(sl_buf *out, const sl_host *host, sl_str query) {
     candidates all = {0};
     if (gather(&arena, &host->catalog, &all)) {
         rank(&all, sl_str_clip(query, QUERY_BYTES));
-        write_ranked(out, &all);
+        write_ranked(out, host, &all);
     }
     out->failed |= arena.failed;
     sl_arena_free(&arena);

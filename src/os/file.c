@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -113,4 +114,30 @@ int sl_file_in_memory(sl_str contents, char path[SL_MEMORY_PATH_SIZE]) {
     }
     snprintf(path, SL_MEMORY_PATH_SIZE, "/proc/self/fd/%d", fd);
     return fd;
+}
+
+bool sl_make_folder(sl_error *error, const char *path) {
+    char part[PATH_MAX];
+    size_t length = strlen(path);
+    errno = ENAMETOOLONG;
+    bool ok = length < sizeof part;
+    for (size_t end = 1; ok && end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        *(char *)mempcpy(part, path, end) = '\0';
+        ok = mkdir(part, S_IRWXU) == 0 || errno == EEXIST;
+    }
+    return ok || sl_error_set(error, SL_FAULT_USAGE, "cannot make the folder %s: %s", path,
+                              strerror(errno));
+}
+
+bool sl_file_replace(sl_error *error, const char *path, sl_str contents) {
+    char temporary[PATH_MAX];
+    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
+    int fd = mkostemp(temporary, O_CLOEXEC);
+    bool ok = (fd >= 0 && sl_write_all(fd, contents) && rename(temporary, path) == 0) ||
+              sl_error_set(error, SL_FAULT_USAGE, "cannot write %s: %s", path, strerror(errno));
+    if (fd >= 0 && (close(fd) != 0 || !ok))
+        (void)unlink(temporary);
+    return ok;
 }

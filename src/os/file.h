@@ -25,6 +25,13 @@ int sl_file_map(int fd, size_t size, sl_file *out);
 
 void sl_file_free(sl_file *file);
 
+/* With those above it. New ones are only their user's. Failure is SL_FAULT_USAGE. */
+bool sl_make_folder(sl_error *error, const char *path);
+
+/* Puts a file that only its user can read in the place of any other, by one rename, and with no
+ * sync. Failure is SL_FAULT_USAGE. */
+bool sl_file_replace(sl_error *error, const char *path, sl_str contents);
+
 enum {
     SL_MEMORY_PATH_SIZE = 32
 };

@@ -21,10 +21,14 @@ int64_t sl_loop_now_us(const sl_loop *loop) {
     return loop->now_us;
 }
 
-int64_t sl_loop_update_now(sl_loop *loop) {
+int64_t sl_monotonic_us(void) {
     struct timespec now;
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    loop->now_us = (int64_t)now.tv_sec * US_PER_SECOND + now.tv_nsec / NS_PER_US;
+    return (int64_t)now.tv_sec * US_PER_SECOND + now.tv_nsec / NS_PER_US;
+}
+
+int64_t sl_loop_update_now(sl_loop *loop) {
+    loop->now_us = sl_monotonic_us();
     return loop->now_us;
 }
 

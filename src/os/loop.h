@@ -23,6 +23,9 @@ int64_t sl_loop_update_now(sl_loop *loop);
 /* The wall clock. */
 int64_t sl_unix_time_ms(void);
 
+/* The loops' clock, for any thread. */
+int64_t sl_monotonic_us(void);
+
 typedef struct sl_job {
     void (*run)(struct sl_job *job);
     sl_link link;

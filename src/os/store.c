@@ -15,7 +15,7 @@
 typedef struct file_store {
     sl_store store;
     int fd;
-    bool was_created;
+    bool was_created, is_in_folder; /* durably */
     sl_file contents;
     char path[];
 } file_store;
@@ -54,9 +54,22 @@ static bool file_truncate(sl_error *error, sl_store *store, size_t length) {
            fail(error, SL_FAULT_JOURNAL, "truncate", store->name);
 }
 
+static bool sync_folder(sl_error *error, const char *path) {
+    char *copy = strdup(path);
+    int fd = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    bool ok = (fd >= 0 && TEMP_FAILURE_RETRY(fsync(fd)) == 0) ||
+              fail(error, SL_FAULT_JOURNAL, "sync the folder of", path);
+    if (fd >= 0)
+        (void)close(fd);
+    free(copy);
+    return ok;
+}
+
 static bool file_sync(sl_error *error, sl_store *store) {
-    return TEMP_FAILURE_RETRY(fdatasync(file_of(store)->fd)) == 0 ||
-           fail(error, SL_FAULT_JOURNAL, "sync", store->name);
+    file_store *file = file_of(store);
+    if (TEMP_FAILURE_RETRY(fdatasync(file->fd)) != 0)
+        return fail(error, SL_FAULT_JOURNAL, "sync", store->name);
+    return file->is_in_folder || (file->is_in_folder = sync_folder(error, file->path));
 }
 
 static void file_close(sl_store *store, bool discard) {
@@ -91,17 +104,6 @@ static bool lock(sl_error *error, const file_store *file) {
                         "the journal %s is locked: another process is using it", file->path);
 }
 
-static bool sync_folder(sl_error *error, const char *path) {
-    char *copy = strdup(path);
-    int fd = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    bool ok = (fd >= 0 && TEMP_FAILURE_RETRY(fsync(fd)) == 0) ||
-              fail(error, SL_FAULT_USAGE, "sync the folder of", path);
-    if (fd >= 0)
-        (void)close(fd);
-    free(copy);
-    return ok;
-}
-
 static bool fail_to_open(sl_error *error, const char *path, bool create) {
     if (errno != EEXIST)
         return fail(error, SL_FAULT_USAGE, create ? "create" : "open", path);
@@ -109,15 +111,15 @@ static bool fail_to_open(sl_error *error, const char *path, bool create) {
                         "the journal %s already exists: resume its run, or name a new file", path);
 }
 
-bool sl_file_store_open(sl_error *error, const char *path, bool create, sl_store **out) {
+static bool open_file(sl_error *error, const char *path, int flags, sl_store **out) {
     size_t path_size = strlen(path) + 1;
+    bool create = flags & O_CREAT;
     file_store *file = malloc(sizeof *file + path_size);
     if (!file)
         return sl_error_no_memory(error);
     /* A device that is named by mistake must neither block nor become our terminal. */
-    int flags = O_RDWR | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
     *file = (file_store){{file->path, file_read, file_append, file_truncate, file_sync, file_close},
-                         .fd = open(path, create ? flags | O_CREAT | O_EXCL : flags, 0600),
+                         .fd = open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0600),
                          .was_created = create};
     if (file->fd < 0) {
         fail_to_open(error, path, create);
@@ -125,10 +127,41 @@ bool sl_file_store_open(sl_error *error, const char *path, bool create, sl_store
         return false;
     }
     memcpy(file->path, path, path_size);
-    if (!lock(error, file) || !map_contents(error, file) || (create && !sync_folder(error, path))) {
+    if ((flags != O_RDONLY && !lock(error, file)) || !map_contents(error, file)) {
         file_close(&file->store, true);
         return false;
     }
     *out = &file->store;
     return true;
+}
+
+bool sl_file_store_open(sl_error *error, const char *path, bool create, sl_store **out) {
+    return open_file(error, path, O_RDWR | O_APPEND | (create ? O_CREAT | O_EXCL : 0), out);
+}
+
+static bool keep_length(sl_error *error, sl_store *store, size_t length) {
+    (void)error, (void)store, (void)length;
+    return true;
+}
+
+static bool leave_unsynced(sl_error *error, sl_store *store) {
+    return keep_length(error, store, 0);
+}
+
+bool sl_file_store_peek(sl_error *error, const char *path, sl_store **out) {
+    if (!open_file(error, path, O_RDONLY, out))
+        return false;
+    (*out)->truncate = keep_length;
+    (*out)->sync = leave_unsynced;
+    return true;
+}
+
+bool sl_file_store_is_held(const char *path) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0)
+        return false;
+    bool is_held = flock(fd, LOCK_SH | LOCK_NB) != 0;
+    (void)flock(fd, LOCK_UN);
+    (void)close(fd);
+    return is_held;
 }

@@ -21,7 +21,14 @@ struct sl_store {
 };
 
 /* A file that only its user can read, locked until it is closed or the process dies. With `create`
- * it must not exist, and is durable in its folder on return; otherwise it must. */
+ * it must not exist, and is durable in its folder from its first sync; otherwise it must. */
 bool sl_file_store_open(sl_error *error, const char *path, bool create, sl_store **out);
+
+/* For reading such a file as it is now, whoever holds it. Truncating it and syncing it do nothing.
+ */
+bool sl_file_store_peek(sl_error *error, const char *path, sl_store **out);
+
+/* Whether some owner has it. One that tries to take it at this very moment finds it locked. */
+bool sl_file_store_is_held(const char *path);
 
 #endif

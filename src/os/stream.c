@@ -289,6 +289,19 @@ uint64_t sl_stream_delivered(const sl_stream *stream) {
     return stream->delivered;
 }
 
+uint64_t sl_stream_consumed(const sl_stream *stream) {
+    /* A socket counts its queue, and drops it with an error if its reader leaves it unread. */
+    struct pollfd state = {stream->out.fd};
+    int unread = 0;
+    if (stream->out.has_ended)
+        return 0;
+    if (stream->out.is_pollable && ioctl(stream->out.fd, TIOCOUTQ, &unread) != 0)
+        (void)ioctl(stream->out.fd, FIONREAD, &unread);
+    else if (poll(&state, 1, 0) == 1 && (state.revents & POLLERR))
+        return 0;
+    return stream->delivered > (uint64_t)unread ? stream->delivered - (uint64_t)unread : 0;
+}
+
 void sl_stream_end_output(sl_stream *stream) {
     if (!stream->out.has_ended) {
         (void)write_pending(stream);

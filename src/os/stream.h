@@ -47,6 +47,9 @@ uint64_t sl_stream_appended(const sl_stream *stream);
 /* How many of those the other side may have seen. What it left unread in a pipe does not count. */
 uint64_t sl_stream_delivered(const sl_stream *stream);
 
+/* How many of those it has surely taken out of its pipe or socket. This asks the system. */
+uint64_t sl_stream_consumed(const sl_stream *stream);
+
 /* No callback follows. Pending output is still written for as long as the other side keeps taking
  * it, and sl_loop_close waits for that. */
 void sl_stream_close(sl_stream *stream);

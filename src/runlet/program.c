@@ -17,7 +17,8 @@ const char *rl_fault_code(sl_fault fault) {
         [SL_FAULT_TIME] = &RL5213,           [SL_FAULT_ZERO_STEP] = &RL5214,
         [SL_FAULT_BAD_OUTPUT] = &RL6103,     [SL_FAULT_IN_DOUBT] = &RL6109,
         [SL_FAULT_CANCELLED] = &RL6110,      [SL_FAULT_REFUSED] = &RL3101,
-        [SL_FAULT_JOURNAL] = &RL7108,
+        [SL_FAULT_JOURNAL] = &RL7108,        [SL_FAULT_REPEATED] = &RL3102,
+        [SL_FAULT_AWAITING] = &RL3103,
     };
     /* Whatever else stops a run is the want of some resource. */
     return (kinds[fault] ? kinds[fault] : &RL4105)->code;

@@ -91,9 +91,14 @@ static void write_object(writer *w, const sl_schema *object) {
     }
 }
 
+static bool is_exactly(sl_value bound, int64_t integer) {
+    return sl_is_integer(bound) && bound.as.integer == integer;
+}
+
 static void write_bounds(writer *w, const sl_schema *schema) {
     const sl_constraints *bounds = schema->constraints;
-    if (!bounds)
+    if (!bounds ||
+        (is_exactly(bounds->minimum, INT64_MIN) && is_exactly(bounds->maximum, INT64_MAX)))
         return;
     bool is_numeric = schema->kind == SL_SCHEMA_INTEGER || schema->kind == SL_SCHEMA_NUMBER;
     sl_buf_add_cstr(w->out, is_numeric ? "(" : "(length ");

@@ -122,6 +122,8 @@ bool sl_do_catch(sl_machine *machine, sl_task *task, sl_value *registers) {
     static const sl_port fallback = {SL_EDGE_FALLBACK_OF, "", ""};
     sl_value failure = registers[FAILURE], object;
     sl_node_input(&machine->graph, task->nodes, sl_failure_of(failure).node_id, &fallback);
+    if (machine->caught_count++ == 0)
+        machine->first_caught = sl_retain(failure);
     return sl_failure_object(&machine->cx, failure, registers[ATTEMPT].as.integer, &object) &&
            sl_give(&machine->cx, &registers[FAILURE], object);
 }

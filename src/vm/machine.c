@@ -128,6 +128,7 @@ static void end_iteration(sl_machine *machine, sl_task *task, bool failed) {
     if (failed && outranks(fan, index))
         fan->first_failed = index;
     fan->running--;
+    fan->slotless -= task->frame->has_freed_slot;
     if (fan->is_parallel) {
         fan->statements_spent += (driver->fuel + driver->reserve) - (task->fuel + task->reserve);
         machine->statements_run += task->last_fill - task->fuel;
@@ -211,8 +212,10 @@ static bool start_iteration(sl_machine *machine, sl_task *driver, const sl_instr
     fan->running++;
     *sl_register(frame, SL_LOOP_VISITED) = sl_integer(++fan->started);
     *sl_register(frame, SL_LOOP_ELEMENT) = sl_retain(element);
-    if (!fan->is_parallel)
+    if (!fan->is_parallel) {
+        frame->iteration = task;
         return true;
+    }
     *sl_register(frame, SL_LOOP_LIST) = sl_retain(*sl_task_register(driver, instruction->c));
     task->fuel = task->last_fill = 0;
     task->reserve = driver->fuel + driver->reserve;
@@ -252,7 +255,7 @@ bool sl_task_fan_out(sl_machine *machine, sl_task *task, const sl_instruction *i
     }
     task->next = instruction;
     if (fan->started < count && (is_parallel || fan->first_failed == count) &&
-        fan->running < (is_parallel ? PARALLEL_TASKS : machine->loop_concurrency))
+        fan->running - fan->slotless < (is_parallel ? PARALLEL_TASKS : machine->loop_concurrency))
         return start_iteration(machine, task, instruction, sl_list_items(list)[fan->started]);
     if (fan->running > 0)
         return true;
@@ -266,6 +269,17 @@ bool sl_task_fan_out(sl_machine *machine, sl_task *task, const sl_instruction *i
     task->next = instruction + 1;
     sl_task_run_first(machine, task);
     return gather(&machine->cx, fan, &task->received);
+}
+
+void sl_task_free_slots(sl_machine *machine, const sl_task *task) {
+    for (sl_frame *frame = task->frame; frame->iteration && !frame->has_freed_slot;
+         frame = frame->outer) {
+        sl_task *driver = frame->iteration->driver;
+        frame->has_freed_slot = true;
+        driver->fan.slotless++;
+        if (sl_link_alone(&driver->link))
+            sl_link_insert(&machine->ready, &driver->link);
+    }
 }
 
 sl_value *sl_task_place(const sl_task *task, sl_place place) {
@@ -309,6 +323,7 @@ void sl_machine_halt(sl_machine *machine) {
 }
 
 void sl_machine_close(sl_machine *machine) {
+    sl_release(&machine->cx, machine->first_caught);
     sl_machine_halt(machine);
     if (machine->frame)
         frame_free(&machine->cx, machine->frame);

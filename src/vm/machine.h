@@ -18,6 +18,8 @@ typedef struct sl_task sl_task;
 typedef struct sl_frame {
     struct sl_frame *outer;
     uint32_t level, register_count;
+    sl_task *iteration; /* of a `for`; else NULL */
+    bool has_freed_slot;
     sl_value registers[];
 } sl_frame;
 
@@ -31,6 +33,7 @@ typedef struct sl_attempt {
 typedef struct sl_fan {
     sl_value *results; /* NULL when there is no loop; a skipped element's stays empty */
     uint32_t count, started, running;
+    uint32_t slotless;     /* of those running */
     uint32_t first_failed; /* `count` if none has */
     bool is_parallel;
     int64_t statements_spent; /* by the tasks of a PARALLEL */
@@ -101,6 +104,8 @@ struct sl_machine {
     uint32_t epoch;
     const sl_instruction *at; /* the last to call out of the VM, or to fault */
     sl_value result;          /* the program's cell */
+    int64_t caught_count;     /* of failures, by boundaries */
+    sl_value first_caught;
     sl_graph graph;
     sl_ctx cx;
 };

@@ -40,6 +40,9 @@ void sl_task_raise(sl_machine *machine, sl_task *task, sl_value failure);
  * the loop. */
 bool sl_task_fan_out(sl_machine *machine, sl_task *task, const sl_instruction *instruction);
 
+/* The iterations that the task works for stop counting against loop_concurrency, for good. */
+void sl_task_free_slots(sl_machine *machine, const sl_task *task);
+
 /* Doubles the stack of a task that runs typed code. */
 bool sl_task_grow_stack(sl_machine *machine, sl_task *task);
 

@@ -89,6 +89,24 @@ class DatabasePromises:
         text = "'); DROP TABLE t; -- é \\ \"\n"
         self.assertEqual(self.take(query("SELECT CAST($1 AS text) AS a", text)), [[{"a": text}]])
 
+    def test_a_param_is_found_by_its_number(self):
+        asked = query("SELECT CAST($2 AS text) AS b, CAST($1 AS text) AS a", "one", "two")
+        self.assertEqual(self.take(asked), [[{"b": "two", "a": "one"}]])
+
+    def test_a_statement_ends_at_the_time_limit(self):
+        counting = (
+            "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n FROM c) SELECT max(n) FROM c"
+        )
+        steps = query(counting), execute(f"INSERT INTO t {counting}")
+        for error in self.take(*steps, net=self.net | {"timeout_ms": 300}):
+            self.assertRegex(error, "^action: .*timeout")
+
+    def test_an_error_that_is_cut_keeps_no_part_of_a_secret(self):
+        template = "SELECT CAST('{}' AS int)" if self.kind == "postgres" else 'SELECT * FROM "{}"'
+        steps = [query(template.format("x" * length + SECRET)) for length in range(850, 1030, 3)]
+        for error in self.take(*steps):
+            self.assertNotIn("x" + SECRET[:2], error)
+
     def test_what_fails_changes_nothing_and_spoils_no_later_action(self):
         mistakes = [
             execute("INSERT INTO t VALUES (1), (1)"),

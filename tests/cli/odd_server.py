@@ -50,7 +50,8 @@ def complain(text: str) -> None:
 class Actions:
     """Each gives the call's structured result, or None if it has seen to the reply itself."""
 
-    def __init__(self) -> None:
+    def __init__(self, script: Json) -> None:
+        self.script = script
         self.total = 0
         self.answers: Json = {}
         self.answered = threading.Semaphore(0)
@@ -113,6 +114,14 @@ class Actions:
             self.answered.acquire()
         return self.answers
 
+    def relist(self, _call: Json, tools: list[Json]) -> Json:
+        self.script["pages"] = {"first": json.dumps({"tools": tools})}
+        write('{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n' * 50)
+        return {}
+
+    def refuse(self, call: Json) -> None:
+        send({"id": call["id"], "result": {"content": [], "isError": True}})
+
     def perform(self, call: Json) -> None:
         arguments = dict(call["params"]["arguments"])
         action = arguments.pop("do", None)
@@ -140,7 +149,7 @@ def stall(call: Json) -> None:
 
 
 def serve(script: Json, log: Any) -> None:
-    actions = Actions()
+    actions = Actions(script)
     greeting = {"result": {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}}}
     for line in sys.stdin.buffer:
         log.write(line)

@@ -30,7 +30,7 @@ class Reading(CommandCase):
             ({"retry": {"factor": 0.5}}, "retry.factor: must be a number from 1"),
             ({"result_format": "yaml"}, 'result_format: must be "json" or "toon"'),
             ({"inputs": []}, "inputs: must be an object"),
-            ({"journals": "runs"}, "journals: unknown key"),
+            ({"journals": "postgres://db"}, "journals: must be a folder"),
             ({"tools": {"a.b": {"quota": 1}}}, 'tools."a.b".quota: unknown key; the keys here are'),
             ({"tools": {"a.b": {"effect": "read"}}}, '"pure", "idempotent" or "unsafe"'),
             ({"tools": {"@write": {"deny": True}}}, 'tools."@write": matches no tool'),

@@ -30,6 +30,7 @@ class EvaluationTest(CommandCase):
             mcpServers={"s": {"command": sys.executable, "args": arguments}},
             limits={"loop_concurrency": loop_concurrency},
             retry={"reads": 0, "base_ms": 0},
+            written_order=False,
         )
         self.gateway = self.start("mcp", *config)
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t"}}
@@ -48,7 +49,7 @@ class EvaluationTest(CommandCase):
                 expected = program.run()
             except Unspecified:
                 continue
-            arguments = {"program": program.source}
+            arguments = {"program": program.source, "repeat_writes": True}
             reply = self.ask("tools/call", {"name": "compose", "arguments": arguments})
             text, about = reply["content"][0]["text"], f"seed {program.seed}:{program.source}"
             if isinstance(expected, str):

@@ -113,13 +113,13 @@ class Examples(unittest.TestCase):
                 with self.subTest(page=page.name, target=target):
                     self.assertTrue((page.parent / target).exists())
 
-    def test_demo_runs_the_program_and_catches_the_mistake(self):
+    def test_the_demo_refunds_each_order_once(self):
         ended = subprocess.run(
-            [ROOT / "scripts" / "demo.sh", RUNLET], capture_output=True, text=True, timeout=60
+            [ROOT / "scripts" / "demo.sh", RUNLET], capture_output=True, text=True, timeout=120
         )
         self.assertEqual(ended.returncode, 0, ended.stderr)
-        self.assertEqual(ended.stdout.count("Alder Freight,52,Single sign-on loops"), 2)
-        self.assertRegex(ended.stderr, r"(?s)RL2103.*hours_waiting")
+        self.assertRegex(ended.stdout, r'(?s)kill -9.*"refunded":199.*each.*A-17.*"refunds":199')
+        self.assertRegex(ended.stderr, r"(?s)RL2103.*cents")
 
 
 class StaalExamples(StaalcCase):

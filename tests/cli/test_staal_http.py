@@ -83,6 +83,8 @@ fn main(put: cap net.http.put, get: cap net.http.get, drop: cap net.http.delete,
         answers = [
             (HangUp(response("whole")[:-2]), INCOMPLETE),
             (response(b"\xff"), INCOMPLETE),
+            (HangUp(b"HTTP/1.1 200 X\r\nContent-Ty"), INCOMPLETE),
+            (HangUp(b"HTTP/1.1 103 X\r\n\r\nHTTP/1.1 200 X\r\nA: b\r\n"), INCOMPLETE),
             (
                 HangUp(b"HTTP/1.1 200 X\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n"),
                 INCOMPLETE,
@@ -110,6 +112,7 @@ fn main(put: cap net.http.put, get: cap net.http.get, drop: cap net.http.delete,
 
     def test_a_connection_that_is_never_made_has_sent_nothing(self):
         self.assertRegex(self.post(f"http://127.0.0.1:{free_port()}"), "^action: not sent: ")
+        self.assertRegex(self.get(self.peer().url, "/" + "a" * 2**20), "^action: not sent: ")
         silent = self.enterContext(TcpPeer(read_all))
         error = self.post(f"https://{silent.address}", net={"connect_timeout_ms": 100})
         self.assertRegex(error, "^action: not sent: ")

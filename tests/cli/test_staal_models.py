@@ -118,6 +118,12 @@ fn main(hint: Text) -> Tree { return validate propose(Tree) }"""
                 self.replies = [response(body)]
                 self.failure()
 
+    def test_an_answer_that_echoes_the_key_loses_it(self):
+        self.replies = [response(self.reply(json.dumps({"value": SECRET})))]
+        _, out, err = self.command("run", *self.words())
+        self.assertEqual(self.event("model_reply")["output"], "[secret removed]")
+        self.assert_kept_secret(out + err)
+
     def test_a_refusal_is_quoted_without_the_key_and_not_retried(self):
         error = {"type": "authentication_error", "message": f"{'x' * 620} bad key {SECRET}"}
         self.replies = [response({"error": error}, 401, request_id="req_1", x_request_id="req_1")]

@@ -68,18 +68,19 @@ class Postgres(DatabasePromises, WorldCase):
         self.place |= {"host": "127.0.0.1", "port": peer.port}
         return peer
 
-    def cutting(self, word, is_delivered):
+    def cutting(self, word, is_delivered, farewell=b""):
         """A proxy that breaks the first connection on which that word is sent."""
         cuts = []
 
         def serve(client):
             with socket.create_connection(("127.0.0.1", self.server.port)) as server:
-                relay(client, server, judge)
+                relay(client, server, lambda data: judge(client, data))
 
-        def judge(data):
+        def judge(client, data):
             if word not in data or cuts:
                 return data, True
             cuts.append(data)
+            client.sendall(farewell)
             return data if is_delivered else b"", False
 
         self.through(serve)
@@ -227,6 +228,25 @@ class Postgres(DatabasePromises, WorldCase):
                 self.environment["DB_PASSWORD"] = self.server.password
                 self.assertEqual(self.output("resume", *words).count("postgres:1"), 2)
                 self.assertEqual(self.numbers(), [1, 2])
+
+    def test_a_poolers_report_of_a_lost_server_is_no_refusal(self):
+        fields = b"SFATAL\0VFATAL\0C08006\0Mserver lost\0\0"
+        for is_keyed in False, True:
+            self.setUp()
+            self.cutting(
+                b"COMMIT\0" if not is_keyed else b"UPDATE _staal_keys",
+                True,
+                b"E" + (len(fields) + 4).to_bytes(4) + fields,
+            )
+            self.assertIn(
+                "server lost", self.stop("run", *self.two_inserts(idempotency_key=is_keyed))
+            )
+
+    def test_a_variable_that_would_change_how_dates_are_read_is_refused(self):
+        self.environment["PGDATESTYLE"] = "ISO, DMY"
+        code, _, err = self.command("run", *self.two_inserts())
+        self.assertEqual(code, 2)
+        self.assertIn("PGDATESTYLE", err)
 
     def test_a_connection_cut_before_commit_has_changed_nothing(self):
         self.cutting(b"INSERT", True)

@@ -47,6 +47,20 @@ class Sqlite(DatabasePromises, WorldCase):
         for error, cause in zip(errors, ["BLOB", "not finite", "not UTF-8"], strict=True):
             self.assertRegex(error, f'^action: .*column "a" .*{cause}')
 
+    def test_a_migration_may_have_nothing_to_do(self):
+        trigger = execute("CREATE TRIGGER IF NOT EXISTS r AFTER INSERT ON t BEGIN SELECT 1; END")
+        self.assertEqual(self.take(trigger, trigger, execute("DROP TRIGGER IF EXISTS s")), [0] * 3)
+
+    def test_a_query_undoes_a_write_that_crashed(self):
+        with contextlib.closing(sqlite3.connect(self.database)) as writer:
+            writer.execute("PRAGMA cache_size = 1")
+            writer.executemany("INSERT INTO t VALUES (?)", ([n] for n in range(20_000)))
+            halfway = {file: file.read_bytes() for file in self.folder.glob("*.db*")}
+        self.assertEqual(len(halfway), 2)
+        for file, content in halfway.items():
+            file.write_bytes(content)
+        self.assertEqual(self.take(query("SELECT count(*) AS n FROM t")), [[{"n": 0}]])
+
     def test_nothing_carries_over_from_one_action_to_the_next(self):
         _, temporary, _, _, last = self.take(
             execute("CREATE TEMP TABLE kept (n)"),

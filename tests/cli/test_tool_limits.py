@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import random
 from decimal import Decimal
-from typing import Any
 
 from support import READ, CommandCase, Json, tool
 
@@ -222,41 +221,16 @@ class Configuring(LimitsCase):
         }
         code, out, _ = self.runlet("tools", *self.rules(rules))
         details = [line.strip() for line in out.splitlines() if line.startswith("      ")]
-        shared = 'limited by "@writes": 1 use'
+        daily = "; the gateway counts over 24h"
+        shared = f'limited by "@writes": 1 use{daily}'
         wire = 'limited by "s.wire": 2 uses; `sum` at most 10 in all; `to` only ["a", "b*"]'
         expected = [
             *("unsafe", shared),
             *("idempotent", 'limited by "s.tip": `n` at most 0.5 each', shared),
-            *("unsafe", 'limited by "s.look": `n` at most 9 in all', shared),
-            *("unsafe", wire, shared),
+            *("unsafe", 'limited by "s.look": `n` at most 9 in all' + daily, shared),
+            *("unsafe", wire + daily, shared),
         ]
         self.assertEqual((code, details), (0, expected))
-
-
-class Gateway(LimitsCase):
-    def test_a_count_across_runs_is_refused(self) -> None:
-        entries: list[Json] = [{"uses": 1}, {"amount": "n", "max": 1, "per": "24h"}]
-        for entry in entries:
-            code, out, err = self.runlet("mcp", *self.rules({"s.pay": entry}))
-            self.assertEqual((code, out), (2, ""))
-            self.assertRegex(err, r'tools\."s\.pay": .* across runs\. Add "per": "run"')
-
-    def test_each_run_has_its_own_counters(self) -> None:
-        rules = {"s.pay": {"uses": 2, "per": "run"}, "s.tip": {"amount": "n", "each": 1}}
-        gateway = self.start("mcp", *self.rules(rules))
-
-        def ask(method: str, params: Json) -> Any:
-            assert gateway.stdin and gateway.stdout
-            request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-            print(json.dumps(request), file=gateway.stdin, flush=True)
-            return json.loads(gateway.stdout.readline())["result"]
-
-        ask("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}})
-        for run in (1, 2):
-            source = f"return for n in [1, 2, 3] {{ return s.pay({{ n, run: {run} }}) }}"
-            answer = ask("tools/call", {"name": "compose", "arguments": {"program": source}})
-            self.assertIn("RL3101", answer["content"][0]["text"])
-            self.assertEqual(len(self.received("s")), 2 * run)
 
 
 class Keys(LimitsCase):

@@ -37,7 +37,7 @@ static void on_end(sl_run *run, void *data) {
     end->doubt_count = outcome->doubts.count;
     assert_in_range(end->doubt_count, 0, DOUBTS_MAX);
     for (size_t i = 0; i < end->doubt_count; i++) {
-        const sl_doubt *open = &outcome->doubts.items[i];
+        const sl_open_call *open = &outcome->doubts.items[i];
         end->doubts[i].id = sl_member_value(sl_list_items(open->arguments)[0], "id").as.integer;
         memcpy(end->doubts[i].operation, open->operation, sizeof open->operation);
     }

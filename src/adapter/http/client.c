@@ -11,7 +11,8 @@
 enum {
     IDLE_MAX_US = 500000, /* half of the shortest time after which servers are known to hang up */
     IDLE_PLACES = 1024,
-    KEPT_BODY_BYTES = 1 << 16
+    KEPT_BODY_BYTES = 1 << 16,
+    HEAD_BYTES_MAX = 1 << 19 /* libcurl gives up at twice this, too late to say that nothing left */
 };
 
 /* Since when the connection from this local port has been idle. */
@@ -28,7 +29,7 @@ struct sl_http_client {
 };
 
 typedef struct progress {
-    bool has_connected, has_left;
+    bool has_connected, has_left, has_whole_head;
     bool met_stale, met_private, would_repeat, is_too_long; /* why we stopped libcurl */
     int port;
 } progress;
@@ -98,6 +99,16 @@ static int before_request(void *data, const char *address, const char *own_addre
     return CURL_PREREQFUNC_OK;
 }
 
+/* libcurl takes a connection that ends among the headers for a whole answer. */
+static size_t take_header(const char *line, size_t size, size_t count, void *data) {
+    sl_http_transfer *t = data;
+    (void)size;
+    bool is_status = sl_str_starts_with((sl_str){line, count}, SL_STR("HTTP/"));
+    t->progress.has_whole_head =
+        !is_status && (t->progress.has_whole_head || *line == '\r' || *line == '\n');
+    return count;
+}
+
 static size_t take_body(const char *bytes, size_t size, size_t count, void *data) {
     sl_http_transfer *t = data;
     (void)size;
@@ -134,6 +145,7 @@ static bool set_up(sl_http_transfer *t) {
            SET(t, CONNECTTIMEOUT_MS, (long)options->connect_timeout_ms) &&
            SET(t, OPENSOCKETFUNCTION, open_socket) && SET(t, OPENSOCKETDATA, t) &&
            SET(t, PREREQFUNCTION, before_request) && SET(t, PREREQDATA, t) &&
+           SET(t, HEADERFUNCTION, take_header) && SET(t, HEADERDATA, t) &&
            SET(t, WRITEFUNCTION, take_body) && SET(t, WRITEDATA, t) &&
            set_trust(t, options->extra_roots);
 }
@@ -209,7 +221,8 @@ static bool launch(sl_http_transfer *t, bool needs_new_connection) {
 }
 
 sl_http_transfer *sl_http_send(sl_http_client *client, const sl_http_request *request) {
-    sl_http_transfer *t = take_transfer(client);
+    bool fits = request->url.length + request->headers.length <= HEAD_BYTES_MAX;
+    sl_http_transfer *t = fits ? take_transfer(client) : NULL;
     if (!t)
         return NULL;
     t->request = *request;
@@ -255,7 +268,7 @@ static void on_done(CURL *easy, CURLcode code) {
     }
     sl_http_response response = {
         status < 200 ? 0 : (int)status, /* 1xx promises an answer */
-        code == CURLE_OK ? sl_buf_str(&t->body) : (sl_str){0},
+        code == CURLE_OK && t->progress.has_whole_head ? sl_buf_str(&t->body) : (sl_str){0},
         t->progress.has_left ? SL_MISHAP_UNKNOWN : SL_MISHAP_UNSENT,
         code == CURLE_OK ? "the server gave no final status" : cause_of(t, code), t};
     t->request.on_end(t->request.data, &response);

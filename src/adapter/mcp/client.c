@@ -11,7 +11,8 @@ enum {
     MOST_DOUBLINGS = 10,
     LONGEST_WAIT_US = 1000000, /* a call fails at once rather than sit out a longer pause */
     KEPT_PARAMS_BYTES = 1 << 20,
-    CANCELLATION_SIZE = 64
+    CANCELLATION_SIZE = 64,
+    RELIST_PAUSE_US = 50000 /* so that a burst of changes costs one listing */
 };
 
 /* A call that waits for the server to start again, or to read what it has been sent. The call's
@@ -25,7 +26,9 @@ typedef struct held_call {
 struct sl_mcp_client {
     sl_mcp_settings settings;
     sl_mcp_connection connection;
-    sl_mcp_listing listing;
+    sl_mcp_listing *listing, *next_listing; /* the second while it is being made */
+    bool is_stale;
+    sl_timer relisting;
     sl_lane lane;
     sl_mcp_state state;
     sl_mcp_state start_outcome; /* becomes the state when it is announced */
@@ -145,15 +148,27 @@ static bool pause_is_long(const sl_mcp_client *client) {
     return client->pause_ends_us - sl_loop_now_us(client->connection.loop) > LONGEST_WAIT_US;
 }
 
+static void announce(sl_mcp_client *client, sl_mcp_state outcome) {
+    client->start_outcome = outcome;
+    sl_job_post(client->connection.loop, &client->announcement);
+}
+
+static void connect_and_list(sl_mcp_client *client) {
+    sl_mcp_listing_free(client->listing);
+    client->listing = sl_mcp_listing_new(client->connection.workspace);
+    if (client->listing || sl_error_no_memory(&client->connection.failure))
+        sl_mcp_connect(&client->connection, client->listing);
+    else
+        announce(client, SL_MCP_FAILED);
+}
+
 static void on_restart(sl_timer *timer) {
     sl_mcp_client *client = SL_CONTAINER_OF(timer, sl_mcp_client, restart);
     if (client->state == SL_MCP_READY) {
         sl_mcp_connect(&client->connection, NULL);
         return;
     }
-    sl_mcp_listing_free(&client->listing);
-    sl_mcp_listing_init(&client->listing, client->connection.workspace);
-    sl_mcp_connect(&client->connection, &client->listing);
+    connect_and_list(client);
 }
 
 /* Whether the server will be started soon. */
@@ -187,37 +202,79 @@ static void abandon_call(sl_call *call, bool notify) {
     }
 }
 
-static void describe_tool(sl_tool *tool) {
-    sl_mcp_listing_describe(&mcp_tool_of(tool)->client->listing, mcp_tool_of(tool));
+/* ---- Its tools. ---- */
+
+static void adopt_tools(sl_mcp_client *client) {
+    static const sl_adapter adapter = {sl_mcp_describe, start_call, abandon_call};
+    for (uint32_t i = 0; i < client->listing->tools.count; i++) {
+        sl_mcp_tool *tool = &client->listing->tools.items[i];
+        tool->client = client;
+        tool->tool.adapter = &adapter;
+        tool->tool.lane = &client->lane;
+    }
 }
 
-static const sl_adapter adapter = {describe_tool, start_call, abandon_call};
+static void plan_relisting(sl_mcp_client *client) {
+    sl_loop *loop = client->connection.loop;
+    if (client->is_stale && !client->next_listing && client->relisting.place == 0)
+        (void)sl_timer_start(loop, &client->relisting, sl_loop_now_us(loop) + RELIST_PAUSE_US);
+}
+
+static void on_stale(sl_mcp_connection *connection) {
+    sl_mcp_client *client = SL_CONTAINER_OF(connection, sl_mcp_client, connection);
+    client->is_stale = client->settings.on_relisted;
+    plan_relisting(client);
+}
+
+static void list_again(sl_timer *timer) {
+    sl_mcp_client *client = SL_CONTAINER_OF(timer, sl_mcp_client, relisting);
+    if (client->state != SL_MCP_READY || client->connection.phase != SL_MCP_UP)
+        return;
+    client->is_stale = false;
+    if ((client->next_listing = sl_mcp_listing_new(client->connection.workspace)))
+        sl_mcp_list_again(&client->connection, client->next_listing);
+}
+
+/* A list that cannot be had leaves the one that there is. */
+static void on_listed(sl_mcp_connection *connection, bool is_whole) {
+    sl_mcp_client *client = SL_CONTAINER_OF(connection, sl_mcp_client, connection);
+    sl_mcp_listing *listing = client->next_listing;
+    client->next_listing = NULL;
+    plan_relisting(client);
+    if (!is_whole || sl_mcp_listings_are_equal(listing, client->listing)) {
+        sl_mcp_listing_free(listing);
+        return;
+    }
+    listing->older = client->listing;
+    client->listing = listing;
+    adopt_tools(client);
+    client->settings.on_relisted(client->settings.data);
+}
+
+void sl_mcp_drop_old_tools(sl_mcp_client *client) {
+    if (client && client->listing) {
+        sl_mcp_listing_free(client->listing->older);
+        client->listing->older = NULL;
+    }
+}
 
 /* ---- The client's life. ---- */
 
 static void on_announcement(sl_job *job) {
     sl_mcp_client *client = SL_CONTAINER_OF(job, sl_mcp_client, announcement);
     client->state = client->start_outcome;
+    plan_relisting(client);
     client->settings.on_started(client->settings.data, client);
-}
-
-static void announce(sl_mcp_client *client, sl_mcp_state outcome) {
-    client->start_outcome = outcome;
-    sl_job_post(client->connection.loop, &client->announcement);
 }
 
 static void on_up(sl_mcp_connection *connection) {
     sl_mcp_client *client = SL_CONTAINER_OF(connection, sl_mcp_client, connection);
     if (client->state == SL_MCP_READY) {
         send_held(connection);
+        plan_relisting(client);
         return;
     }
-    for (uint32_t i = 0; i < client->listing.tools.count; i++) {
-        sl_mcp_tool *tool = &client->listing.tools.items[i];
-        tool->client = client;
-        tool->tool.adapter = &adapter;
-        tool->tool.lane = &client->lane;
-    }
+    adopt_tools(client);
     announce(client, SL_MCP_READY);
 }
 
@@ -226,6 +283,8 @@ static void on_down(sl_mcp_connection *connection, bool was_up) {
     int64_t pause_us = (int64_t)FIRST_PAUSE_US << client->failures;
     client->pause_ends_us = sl_loop_now_us(connection->loop) + pause_us;
     client->failures += client->failures < MOST_DOUBLINGS;
+    if (client->next_listing)
+        on_listed(connection, false);
     lose_those_awaiting_room(client);
     if (!was_up && client->state == SL_MCP_STARTING) {
         announce(client, SL_MCP_FAILED);
@@ -241,12 +300,12 @@ bool sl_mcp_new(sl_error *error, sl_loop *loop, sl_workspace *workspace,
     if (!client)
         return sl_error_no_memory(error);
     client->settings = *settings;
-    client->connection =
-        (sl_mcp_connection){loop, workspace, &client->settings, on_up, on_down, send_held};
+    client->connection = (sl_mcp_connection){loop,    workspace, &client->settings, on_up,
+                                             on_down, send_held, on_stale,          on_listed};
     sl_link_init(&client->held);
     client->announcement.run = on_announcement;
     client->restart.run = on_restart;
-    sl_mcp_listing_init(&client->listing, workspace);
+    client->relisting.run = list_again;
     sl_lane_init(&client->lane);
     *out = client;
     return true;
@@ -258,7 +317,9 @@ void sl_mcp_free(sl_mcp_client *client) {
     sl_job_cancel(&client->announcement);
     sl_timer_stop(client->connection.loop, &client->restart);
     sl_mcp_disconnect(&client->connection);
-    sl_mcp_listing_free(&client->listing);
+    sl_timer_stop(client->connection.loop, &client->relisting);
+    sl_mcp_listing_free(client->listing);
+    sl_mcp_listing_free(client->next_listing);
     sl_buf_free(&client->params);
     free(client);
 }
@@ -269,7 +330,7 @@ void sl_mcp_start(sl_mcp_client *client) {
     bool is_first = client->state == SL_MCP_IDLE;
     client->state = SL_MCP_STARTING;
     if (is_first)
-        sl_mcp_connect(&client->connection, &client->listing);
+        connect_and_list(client);
     else if (!plan_start(client))
         announce(client, SL_MCP_FAILED);
 }
@@ -283,6 +344,6 @@ const char *sl_mcp_failure(const sl_mcp_client *client) {
 }
 
 sl_mcp_tool *sl_mcp_tools(sl_mcp_client *client, size_t *count) {
-    *count = client->state == SL_MCP_READY ? client->listing.tools.count : 0;
-    return client->listing.tools.items;
+    *count = client->state == SL_MCP_READY ? client->listing->tools.count : 0;
+    return *count > 0 ? client->listing->tools.items : NULL;
 }

@@ -1,7 +1,8 @@
 /* client.h: one MCP server that runs as a child process, and its tools.
  * Borrows the loop, the workspace, and all that its settings point to.
  * 1. Nothing here blocks, so servers start side by side.
- * 2. Once listed, the tools never change, and last until the client is freed.
+ * 2. A tool never changes. When a server's list does, new tools take the place of all the old ones,
+ * which still work until they are dropped.
  * 3. A server that dies after that is started again by the next call to it. */
 #ifndef SL_ADAPTER_MCP_CLIENT_H
 #define SL_ADAPTER_MCP_CLIENT_H
@@ -38,6 +39,8 @@ typedef struct sl_mcp_settings {
     /* Called from the loop when sl_mcp_start has led to SL_MCP_READY or SL_MCP_FAILED. It may free
      * the client. */
     void (*on_started)(void *data, sl_mcp_client *client);
+    /* Its tools have been replaced. If NULL, they never are. */
+    void (*on_relisted)(void *data);
     /* Gets a line for the log about something that was skipped, such as a banner. May be NULL. */
     void (*on_note)(void *data, const char *note);
     void *data;
@@ -51,11 +54,14 @@ typedef enum sl_mcp_state {
 } sl_mcp_state;
 
 typedef struct sl_mcp_tool {
-    /* The host may change `effect`, `goes_alone`, `concurrency`, `timeout_ms` and `limits`. */
+    /* The host may change `effect`, `goes_alone`, `concurrency`, `timeout_ms`, `limits` and
+     * `needs_approval`. */
     sl_tool tool;
-    sl_str wire_name;     /* the server's own spelling */
-    bool is_annotated;    /* the server gave at least one hint */
-    bool writes_go_alone; /* `tool.goes_alone`, for any class but pure */
+    sl_str wire_name;           /* the server's own spelling */
+    bool is_annotated;          /* the server gave at least one hint */
+    bool writes_go_alone;       /* `tool.goes_alone`, for any class but pure */
+    sl_ctx *cx;                 /* frozen, and lasts as long as the tool */
+    struct sl_shape_hint *hint; /* the host's; starts as NULL */
 
     /* The rest is the client's. */
     sl_mcp_client *client;
@@ -83,5 +89,8 @@ const char *sl_mcp_failure(const sl_mcp_client *client);
 
 /* In the server's order; none unless the client is ready. */
 sl_mcp_tool *sl_mcp_tools(sl_mcp_client *client, size_t *count);
+
+/* Frees the tools that have been replaced. No program may still hold one. Accepts NULL. */
+void sl_mcp_drop_old_tools(sl_mcp_client *client);
 
 #endif

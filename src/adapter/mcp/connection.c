@@ -140,6 +140,12 @@ static void on_request(void *data, sl_rpc_request *request, sl_rpc_message *mess
         sl_rpc_refuse(request, SL_RPC_METHOD_NOT_FOUND, SL_STR("this client answers only ping"));
 }
 
+static void on_notification(void *data, sl_rpc_message *message) {
+    sl_mcp_connection *connection = data;
+    if (sl_str_equal(sl_rpc_method(message), SL_STR("notifications/tools/list_changed")))
+        connection->on_stale(connection);
+}
+
 /* ---- A server that is slow to read. ---- */
 
 bool sl_mcp_takes_calls(const sl_mcp_connection *connection) {
@@ -183,7 +189,10 @@ static bool has_result(sl_mcp_connection *connection, const char *method, sl_rpc
 static void finish_listing(sl_mcp_connection *connection) {
     if (connection->listing->nameless_entries > 0)
         note(connection, "listed tools without a name, which are left out", SL_STR(""));
-    if (sl_mcp_listing_spell(connection->listing, connection->settings))
+    bool is_spelt = sl_mcp_listing_spell(connection->listing, connection->settings);
+    if (connection->phase != SL_MCP_GREETING)
+        connection->on_listed(connection, is_spelt);
+    else if (is_spelt)
         go_up(connection);
     else
         go_down_without_memory(connection);
@@ -197,11 +206,12 @@ static void on_page(void *data, sl_rpc_outcome outcome, sl_str json) {
         finish_listing(connection);
         return;
     }
-    if (!has_result(connection, "tools/list", outcome, json))
-        return;
     sl_str cursor;
-    if (!sl_mcp_listing_add_page(listing, json, &cursor)) {
-        go_down(connection, listing->cx.error.message, SL_STR(""));
+    if (outcome != SL_RPC_RESULT || !sl_mcp_listing_add_page(listing, json, &cursor)) {
+        if (connection->phase != SL_MCP_GREETING)
+            connection->on_listed(connection, false);
+        else if (has_result(connection, "tools/list", outcome, json))
+            go_down(connection, listing->cx.error.message, SL_STR(""));
         return;
     }
     if (cursor.length == 0) {
@@ -213,6 +223,11 @@ static void on_page(void *data, sl_rpc_outcome outcome, sl_str json) {
         ask(connection, SL_STR("tools/list"), sl_str_of(params), on_page);
     else
         go_down_without_memory(connection);
+}
+
+void sl_mcp_list_again(sl_mcp_connection *connection, sl_mcp_listing *listing) {
+    connection->listing = listing;
+    ask(connection, SL_STR("tools/list"), SL_STR("{}"), on_page);
 }
 
 static bool is_known_revision(sl_str raw) {
@@ -245,6 +260,7 @@ static bool open_connection(sl_error *error, sl_mcp_connection *connection) {
     sl_process_options process = {
         .on_error_output = on_error_output, .on_exit = on_process_exit, .data = connection};
     sl_rpc_options rpc = {.on_request = on_request,
+                          .on_notification = on_notification,
                           .on_noise = on_noise,
                           .on_end = on_stream_end,
                           .on_room = on_room,

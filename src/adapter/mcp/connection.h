@@ -17,7 +17,7 @@ typedef enum sl_mcp_phase {
 } sl_mcp_phase;
 
 typedef struct sl_mcp_connection {
-    /* The caller sets these six. `on_up` and `on_down` may come during sl_mcp_connect. */
+    /* The caller sets these eight. `on_up` and `on_down` may come during sl_mcp_connect. */
     sl_loop *loop;
     sl_workspace *workspace;
     const sl_mcp_settings *settings;
@@ -26,6 +26,10 @@ typedef struct sl_mcp_connection {
     void (*on_down)(struct sl_mcp_connection *connection, bool was_up);
     /* It is up, and can take calls again after its server fell behind in reading them. */
     void (*on_room)(struct sl_mcp_connection *connection);
+    /* The server says that its tools have changed. */
+    void (*on_stale)(struct sl_mcp_connection *connection);
+    /* Follows sl_mcp_list_again, unless the connection goes down first. */
+    void (*on_listed)(struct sl_mcp_connection *connection, bool is_whole);
 
     sl_mcp_phase phase;
     sl_rpc *rpc;
@@ -41,6 +45,9 @@ typedef struct sl_mcp_connection {
 
 /* With a listing, the server is up only once its tools are in it. */
 void sl_mcp_connect(sl_mcp_connection *connection, sl_mcp_listing *listing);
+
+/* For one that is up. Calls go on meanwhile. */
+void sl_mcp_list_again(sl_mcp_connection *connection, sl_mcp_listing *listing);
 
 /* Whether it is up, and its server is keeping up with what it is sent. */
 bool sl_mcp_takes_calls(const sl_mcp_connection *connection);

@@ -46,13 +46,29 @@ static const sl_json_member tool_members[TOOL_MEMBER_COUNT] = {
     [OPEN_WORLD] = SL_JSON_MEMBER(ANNOTATIONS, "openWorldHint"),
 };
 
-void sl_mcp_listing_init(sl_mcp_listing *listing, sl_workspace *workspace) {
-    *listing = (sl_mcp_listing){0};
-    sl_ctx_init_frozen(&listing->cx, workspace);
+sl_mcp_listing *sl_mcp_listing_new(sl_workspace *workspace) {
+    sl_mcp_listing *listing = calloc(1, sizeof *listing);
+    if (listing) {
+        sl_ctx_init_frozen(&listing->cx, workspace);
+        sl_digest_begin(&listing->digest);
+    }
+    return listing;
 }
 
 void sl_mcp_listing_free(sl_mcp_listing *listing) {
-    sl_ctx_destroy(&listing->cx);
+    for (sl_mcp_listing *older; listing; listing = older) {
+        older = listing->older;
+        sl_ctx_destroy(&listing->cx);
+        free(listing);
+    }
+}
+
+bool sl_mcp_listings_are_equal(const sl_mcp_listing *one, const sl_mcp_listing *other) {
+    sl_digest digests[] = {one->digest, other->digest};
+    unsigned char hashes[2][SL_DIGEST_SIZE];
+    sl_digest_end(&digests[0], hashes[0]);
+    sl_digest_end(&digests[1], hashes[1]);
+    return memcmp(hashes[0], hashes[1], SL_DIGEST_SIZE) == 0;
 }
 
 /* The text of a raw string, which is padded and lasts; {NULL, 0} for anything else. */
@@ -92,7 +108,9 @@ static void add_tool(sl_mcp_listing *listing, sl_str entry) {
     sl_arena *arena = &listing->cx.arena;
     sl_str found[TOOL_MEMBER_COUNT];
     (void)sl_json_locate(entry, tool_members, TOOL_MEMBER_COUNT, found);
+    sl_digest_text(&listing->digest, entry);
     sl_mcp_tool tool = {.wire_name = text_of(listing, found[NAME]),
+                        .cx = &listing->cx,
                         .input_schema = found[INPUT_SCHEMA],
                         .output_schema = found[OUTPUT_SCHEMA]};
     if (tool.wire_name.length == 0) {
@@ -164,12 +182,13 @@ static const sl_schema *import(sl_ctx *cx, sl_str raw) {
     return sl_schema_import(&cx->arena, document);
 }
 
-void sl_mcp_listing_describe(sl_mcp_listing *listing, sl_mcp_tool *tool) {
-    tool->parameter = import(&listing->cx, tool->input_schema);
+void sl_mcp_describe(sl_tool *described) {
+    sl_mcp_tool *tool = SL_CONTAINER_OF(described, sl_mcp_tool, tool);
+    tool->parameter = import(tool->cx, tool->input_schema);
     bool is_optional = sl_schema_requires_nothing(tool->parameter);
     tool->tool.signature = (sl_signature){.parameters = &tool->parameter,
                                           .parameter_count = 1,
                                           .required_count = is_optional ? 0 : 1,
                                           .absent_is_empty_object = is_optional,
-                                          .result = import(&listing->cx, tool->output_schema)};
+                                          .result = import(tool->cx, tool->output_schema)};
 }

@@ -2,6 +2,7 @@
 
 #include "adapter/http/client.h"
 #include "adapter/model/dialect.h"
+#include "effect/secrets.h"
 #include "value/json.h"
 
 enum {
@@ -14,6 +15,7 @@ struct sl_provider {
     sl_loop *loop;
     sl_http_client *client;
     sl_buf headers;
+    sl_secrets key;
     sl_tool count, reply;
     sl_model_tools tools;
     bool cannot_count; /* the server has said so */
@@ -102,9 +104,14 @@ static void give_count(inquiry *q, sl_value reply) {
 static void give_completion(inquiry *q, const sl_completion *completion) {
     sl_ctx *cx = q->call->cx;
     sl_value output = {0};
+    sl_buf text = {0};
+    sl_secrets_remove(&q->provider->key, sl_buf_str(&completion->text), &text);
+    bool is_read =
+        completion->flaw.length == 0 && sl_prompt_read_answer(cx, sl_buf_str(&text), &output);
+    sl_buf_free(&text);
     if (completion->flaw.length > 0) {
         say(q, sl_buf_str(&completion->flaw));
-    } else if (!sl_prompt_read_answer(cx, sl_buf_str(&completion->text), &output)) {
+    } else if (!is_read) {
         if (!sl_fault_is_catchable(cx->error.fault)) {
             sl_call_fault(q->call);
             return;
@@ -267,7 +274,8 @@ bool sl_provider_open(sl_error *error, sl_loop *loop, const sl_provider_options 
     options->dialect->add_headers(options->key, &provider->headers);
     bool ok = provider->headers.failed
                   ? sl_error_no_memory(error)
-                  : sl_http_client_open(error, loop, &options->net, &provider->client);
+                  : sl_secrets_add(error, &provider->key, SL_STR("key"), options->key) &&
+                        sl_http_client_open(error, loop, &options->net, &provider->client);
     if (ok)
         *out = provider;
     else
@@ -284,5 +292,6 @@ void sl_provider_close(sl_provider *provider) {
         return;
     sl_http_client_close(provider->client);
     sl_buf_free(&provider->headers);
+    sl_secrets_free(&provider->key);
     free(provider);
 }

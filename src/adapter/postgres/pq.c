@@ -28,7 +28,15 @@ struct sl_pq_dial {
     sl_error error;
 };
 
+/* libpq obeys these whatever a connection's settings say. */
 bool sl_pq_load(sl_error *error) {
+    static const char *const overriding[] = {"PGTZ", "PGDATESTYLE", "PGSERVICE"};
+    for (size_t i = 0; i < SL_COUNT(overriding); i++)
+        if (getenv(overriding[i]))
+            return sl_error_set(error, SL_FAULT_USAGE,
+                                "the variable %s would change PostgreSQL's sessions, and no grant "
+                                "says so: unset it",
+                                overriding[i]);
     return sl_library_load(error, &sl_pq_library);
 }
 

@@ -131,8 +131,8 @@ static void take_error(transaction *t, step at, const PGresult *result) {
     }
     FAIL(t, "%s (SQLSTATE %s)%s%s", message, state, detail ? ": " : "", detail ? detail : "");
     t->lacks_keys = at == CLAIM_KEY && strcmp(state, NO_SUCH_TABLE) == 0;
-    if (at == RECORD_COUNT ||
-        (at == COMMIT && strcmp(severity, "ERROR") == 0 && strncmp(state, "08", 2) != 0))
+    if ((at == RECORD_COUNT || at == COMMIT) && strcmp(severity, "ERROR") == 0 &&
+        strncmp(state, "08", 2) != 0)
         t->mishap = SL_MISHAP_FAILED;
 }
 

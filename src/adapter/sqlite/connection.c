@@ -18,7 +18,8 @@
     X(sqlite3_bind_int64) X(sqlite3_step) X(sqlite3_column_count) X(sqlite3_column_name)           \
     X(sqlite3_column_type) X(sqlite3_column_int64) X(sqlite3_column_double)                        \
     X(sqlite3_column_text) X(sqlite3_column_bytes) X(sqlite3_changes64)                            \
-    X(sqlite3_total_changes64) X(sqlite3_get_autocommit) X(sqlite3_sql) X(sqlite3_reset)
+    X(sqlite3_total_changes64) X(sqlite3_get_autocommit) X(sqlite3_sql) X(sqlite3_reset)   \
+    X(sqlite3_extended_errcode) X(sqlite3_bind_parameter_name)
 /* clang-format on */
 SL_LIBRARY(lite, "libsqlite3.so.0", "libsqlite3-0", SQLITE_FUNCTIONS);
 
@@ -37,7 +38,9 @@ struct sl_sqlite_connection {
     bool only_reads, is_used;
     bool is_guarded;  /* the SQL at hand is the program's */
     bool holds_state; /* it has read or changed the connection itself */
+    bool met_crash;   /* a write that was cut short, which only a writer can undo */
     const char *refusal;
+    int64_t due_us;          /* of the program's statement */
     sqlite3_stmt *statement; /* the last that succeeded, since a loop will ask for it again */
     char path[];
 };
@@ -65,7 +68,9 @@ static void disconnect(sl_sqlite_errand *job) {
 }
 
 static bool fail_as_sqlite_says(sl_sqlite_errand *job) {
-    const sl_sqlite_connection *connection = job->connection;
+    sl_sqlite_connection *connection = job->connection;
+    connection->met_crash =
+        lite.sqlite3_extended_errcode(connection->db) == SQLITE_READONLY_ROLLBACK;
     return connection->refusal ? FAIL(job, "%s", connection->refusal)
                                : FAIL(job, "%s", lite.sqlite3_errmsg(connection->db));
 }
@@ -105,8 +110,10 @@ static int authorize(void *data, int action, const char *first, const char *seco
 }
 
 static int is_unwanted(void *data) {
-    const sl_sqlite_connection *connection = data;
-    return connection->is_guarded && connection->job->errand.is_abandoned;
+    sl_sqlite_connection *connection = data;
+    if (connection->is_guarded && sl_monotonic_us() > connection->due_us)
+        connection->refusal = "the statement took longer than net.timeout_ms";
+    return connection->is_guarded && (connection->refusal || connection->job->errand.is_abandoned);
 }
 
 /* ---- Connecting. ---- */
@@ -183,11 +190,19 @@ static bool prepare(sl_sqlite_errand *job, sqlite3_stmt **out) {
     (void)lite.sqlite3_finalize(second);
     if (!*out || has_more)
         return FAIL(job, "the SQL must be exactly one statement");
-    if ((bool)lite.sqlite3_stmt_readonly(*out) != asked->only_reads)
-        return FAIL(job, asked->only_reads
-                             ? "the statement writes, which takes db.sqlite.execute"
-                             : "the statement only reads, which takes db.sqlite.query");
-    return true;
+    bool writes = !lite.sqlite3_stmt_readonly(*out);
+    if (asked->only_reads)
+        return !writes || FAIL(job, "the statement writes, which takes db.sqlite.execute");
+    /* DROP TRIGGER IF EXISTS neither writes nor reads when it has nothing to do. */
+    return writes || (lite.sqlite3_column_count(*out) == 0 && !connection->holds_state) ||
+           FAIL(job, "the statement only reads, which takes db.sqlite.query");
+}
+
+/* To SQLite `$2` is a name, which it numbers by where it first stands. */
+static size_t param_for(sqlite3_stmt *statement, size_t place) {
+    const char *name = lite.sqlite3_bind_parameter_name(statement, (int)place + 1);
+    bool is_number = name && *name == '$' && !name[1 + strspn(name + 1, "0123456789")];
+    return is_number ? strtoul(name + 1, NULL, 10) - 1 : place;
 }
 
 static bool bind_params(sl_sqlite_errand *job, sqlite3_stmt *statement) {
@@ -195,10 +210,14 @@ static bool bind_params(sl_sqlite_errand *job, sqlite3_stmt *statement) {
     size_t wanted = (size_t)lite.sqlite3_bind_parameter_count(statement);
     if (wanted != asked->param_count)
         return FAIL(job, "the statement takes %zu params, and has %zu", wanted, asked->param_count);
-    for (size_t i = 0; i < wanted; i++)
-        if (lite.sqlite3_bind_text(statement, (int)i + 1, asked->params[i],
-                                   (int)asked->param_lengths[i], SQLITE_STATIC) != SQLITE_OK)
+    for (size_t place = 0; place < wanted; place++) {
+        size_t at = param_for(statement, place);
+        if (at >= wanted)
+            return FAIL(job, "the statement names $%zu, and has %zu params", at + 1, wanted);
+        if (lite.sqlite3_bind_text(statement, (int)place + 1, asked->params[at],
+                                   (int)asked->param_lengths[at], SQLITE_STATIC) != SQLITE_OK)
             return fail_as_sqlite_says(job);
+    }
     return true;
 }
 
@@ -259,6 +278,7 @@ static bool needs_new_connection(const sl_sqlite_connection *connection) {
 static bool run_statement(sl_sqlite_errand *job, int64_t *changes) {
     sqlite3_stmt **statement = &job->connection->statement;
     job->connection->is_guarded = true;
+    job->connection->due_us = sl_monotonic_us() + job->timeout_ms * 1000;
     bool ok = prepare(job, statement) && bind_params(job, *statement) &&
               !needs_new_connection(job->connection) &&
               (changes ? change_rows(job, *statement, changes) : read_rows(job, *statement));
@@ -326,11 +346,26 @@ static bool attempt(sl_sqlite_errand *job) {
            (only_reads ? run_statement(job, NULL) : execute(job));
 }
 
+/* The first read on a connection that may write does it. */
+static void undo_crashed_write(const char *path) {
+    sqlite3 *db = NULL;
+    if (lite.sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOFOLLOW, NULL) ==
+        SQLITE_OK) {
+        (void)lite.sqlite3_busy_timeout(db, LOCK_WAIT_MS);
+        (void)lite.sqlite3_exec(db, "PRAGMA schema_version", NULL, NULL, NULL);
+    }
+    (void)lite.sqlite3_close(db);
+}
+
 bool sl_sqlite_perform(sl_errand *errand) {
     sl_sqlite_errand *job = SL_CONTAINER_OF(errand, sl_sqlite_errand, errand);
     bool ok = attempt(job);
-    if (!ok && errand->mishap != SL_MISHAP_UNKNOWN && needs_new_connection(job->connection)) {
+    bool met_crash = job->connection && job->connection->met_crash;
+    if (!ok && errand->mishap != SL_MISHAP_UNKNOWN &&
+        (met_crash || needs_new_connection(job->connection))) {
         disconnect(job);
+        if (met_crash)
+            undo_crashed_write(job->path);
         ok = attempt(job);
     }
     /* Closing also rolls back. */

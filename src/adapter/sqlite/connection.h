@@ -14,6 +14,7 @@ typedef struct sl_sqlite_errand {
     const char *path;
     sl_statement statement;
     size_t max_bytes;
+    int64_t timeout_ms;
     sl_sqlite_connection *connection; /* to use if it suits, and then to keep; may be NULL */
 } sl_sqlite_errand;
 

@@ -48,6 +48,7 @@ static void start(sl_call *call) {
     job->path = sl_errand_copy(&job->errand, sl_asked_text(call, "target")).bytes;
     job->statement = sl_statement_of(call, &job->errand.arena);
     job->max_bytes = (size_t)owner->access->max_read_bytes;
+    job->timeout_ms = owner->access->net.timeout_ms;
     for (size_t i = owner->kept_count; job->path && !job->connection && i-- > 0;)
         if (sl_sqlite_serves(owner->kept[i], job))
             job->connection = take_kept(owner, i);

@@ -9,5 +9,6 @@ int st_command_run(const sl_options *options, sl_console *console); /* also `res
 int st_command_config(const sl_options *options, sl_console *console);
 int st_command_schema(const sl_options *options, sl_console *console);
 int st_command_test(const sl_options *options, sl_console *console);
+int st_command_mcp(const sl_options *options, sl_console *console);
 
 #endif

@@ -27,6 +27,9 @@ static const sl_command commands[] = {
      st_command_schema},
     {"test", "PATH", false, TEST_OPTIONS, "Run the test_* functions of files and folders",
      st_command_test, .operand_may_repeat = true},
+    {"mcp", "[status] MANIFEST", false, 0,
+     "Serve functions as MCP tools, or list their unfinished runs", st_command_mcp,
+     .operand_may_repeat = true},
     {"explain", "CODE", true, 0, "Explain a code such as E007, or list them all", explain},
     {0}};
 

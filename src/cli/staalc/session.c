@@ -53,7 +53,7 @@ bool st_session_start(sl_error *error, const sl_options *options, sl_console *co
 void st_session_execute(st_session *session, st_plan *plan, const char *log_path,
                         sl_journaling journaling) {
     st_execution_options options = {plan, sl_terminal_tools(session->terminal), log_path,
-                                    journaling, on_end};
+                                    journaling, .on_end = on_end};
     session->runtime.done = false;
     st_execution_start(&session->runtime.host, &options, &session->execution);
     sl_runtime_wait(&session->runtime);

@@ -12,13 +12,6 @@ enum {
 
 const char *const st_proxy_choices[] = {"none", "environment", NULL};
 
-bool st_read_name(const sl_reader *reader, const sl_path *path, sl_str name, const char **out) {
-    if (name.length == 0 || sl_str_has_nul(name))
-        return sl_refuse_at(reader, path, "must not be empty, or hold a NUL");
-    *out = sl_arena_copy(&reader->cx->arena, name);
-    return *out || sl_error_no_memory(reader->error);
-}
-
 /* ---- Secrets. ---- */
 
 bool st_read_variable(const sl_reader *reader, const sl_path *path, sl_value value,
@@ -28,7 +21,7 @@ bool st_read_variable(const sl_reader *reader, const sl_path *path, sl_value val
     if (!sl_is_object(value))
         return sl_refuse_kind(reader, path, "{\"env\": \"VARIABLE\"}", value);
     return sl_read_fields(reader, path, value, fields, &name) &&
-           st_read_name(reader, &(sl_path){path, SL_STR("env")}, name, out);
+           sl_read_name(reader, &(sl_path){path, SL_STR("env")}, name, out);
 }
 
 bool st_read_secret(const sl_reader *reader, const sl_path *path, sl_value value,
@@ -71,7 +64,7 @@ static bool read_roots(void *data, const sl_path *path, const sl_value *value) {
     sl_file file;
     if (!sl_is_string(*value))
         return sl_refuse_kind(reader, path, "a file's name", *value);
-    if (!st_read_name(reader, path, sl_string_of(value), &name))
+    if (!sl_read_file_name(reader, path, sl_string_of(value), &name))
         return false;
     if (!sl_file_read(reader->error, name, &file))
         return sl_refuse_at(reader, path, "%s", reader->error->message);

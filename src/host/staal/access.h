@@ -36,9 +36,6 @@ bool st_net_options_of(const sl_reader *reader, const sl_path *path, const st_ne
  */
 bool st_access_read(const sl_reader *reader, sl_value document, sl_access *out);
 
-/* A copy that ends in NUL, of a name that the system will be given. */
-bool st_read_name(const sl_reader *reader, const sl_path *path, sl_str name, const char **out);
-
 /* Reads {"env": VARIABLE}. */
 bool st_read_variable(const sl_reader *reader, const sl_path *path, sl_value value,
                       const char **out);

@@ -58,7 +58,8 @@ static bool read_parameter(reading *r, const sl_value sections[ST_SECTIONS]) {
         return st_argument_read(
             &(st_giving){r->reader, r->core, all, &all->tool_names[r->parameter->index]}, &path,
             r->parameter->type, *value, &all->items[r->parameter->index]);
-    return r->parameter->default_value || refuse_with_type(r, &path, "is required");
+    return r->parameter->default_value || (all->lacks_inputs && r->section == ST_SECTION_INPUTS) ||
+           refuse_with_type(r, &path, "is required");
 }
 
 bool st_arguments_init(sl_error *error, sl_arena *arena, const st_function *entry,

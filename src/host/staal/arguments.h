@@ -21,6 +21,7 @@ typedef struct st_arguments {
     /* One of each for every parameter. No argument has its `tool` yet. */
     st_argument *items;
     sl_str *tool_names; /* "server.tool" if a grant says so, else empty */
+    bool lacks_inputs;  /* and none is missed */
     SL_VEC(st_own_grant) own_grants;
     sl_secrets secrets; /* the owner frees these, whether or not reading succeeds */
 } st_arguments;

@@ -56,10 +56,10 @@ static bool open_simulated(st_execution *execution) {
     return true;
 }
 
-/* Does nothing unless the execution has a journal, and `resumes` says the truth of it. */
-static bool open_journal(st_execution *execution, bool resumes) {
+/* Does nothing unless the execution has a journal that is not open yet. */
+static bool open_journal(st_execution *execution) {
     const sl_journaling *journaling = &execution->options.journaling;
-    if (!journaling->path || journaling->resumes != resumes)
+    if (!journaling->path || execution->journal)
         return true;
     st_plan *plan = execution->options.plan;
     sl_error *error = &execution->error;
@@ -67,8 +67,9 @@ static bool open_journal(st_execution *execution, bool resumes) {
     return sl_secrets_add_servers(error, &plan->arguments.secrets,
                                   &execution->host->config->servers) &&
            st_identity_of(error, plan, &identity) &&
-           (resumes ? sl_journaling_open : sl_journaling_create)(error, journaling->path, &identity,
-                                                                 &execution->journal);
+           (journaling->resumes
+                ? sl_journaling_open(error, journaling->path, &identity, &execution->journal)
+                : sl_journaling_create(error, journaling, identity, &execution->journal));
 }
 
 static bool is_same_file(const char *path, const char *other_path) {
@@ -101,8 +102,8 @@ static bool open_own_services(st_execution *execution) {
 /* The log comes last, so that a bad config or journal replaces no earlier one. */
 static bool open_services(st_execution *execution) {
     return st_tools_bind(&execution->error, execution->host, execution->options.plan) &&
-           open_own_services(execution) && open_simulated(execution) &&
-           open_journal(execution, false) && open_log(execution);
+           open_own_services(execution) && open_simulated(execution) && open_journal(execution) &&
+           open_log(execution);
 }
 
 static bool start_run(st_execution *execution) {
@@ -134,7 +135,9 @@ void st_execution_start(sl_host *host, const st_execution_options *options,
                         st_execution *execution) {
     *execution = (st_execution){host, *options, .waiter.job.run = advance,
                                 .declared_secrets = options->plan->arguments.secrets};
-    if (open_journal(execution, true) && st_tools_start(&execution->error, host, options->plan))
+    bool is_early = options->journaling.resumes || options->takes_journal_first;
+    if ((!is_early || open_journal(execution)) &&
+        st_tools_start(&execution->error, host, options->plan))
         advance(&execution->waiter.job);
     else
         end(execution, SL_STATUS_ERROR);
@@ -149,7 +152,7 @@ void st_execution_cancel(st_execution *execution) {
     }
     sl_waiter_cancel(&execution->waiter);
     execution->outcome =
-        (st_outcome){execution->journal ? SL_RUN_STOPPED : SL_RUN_FAILED,
+        (st_outcome){execution->options.journaling.resumes ? SL_RUN_STOPPED : SL_RUN_FAILED,
                      .kind = sl_str_of(st_fault_kind(SL_FAULT_CANCELLED)),
                      .message = SL_STR("the run was cancelled while its servers were starting")};
     end(execution, sl_status_of_run(execution->outcome.status));
@@ -190,6 +193,7 @@ void st_execution_write_recovery(const st_execution *execution, const sl_recover
 }
 
 void st_execution_free(st_execution *execution) {
+    sl_waiter_cancel(&execution->waiter);
     if (execution->run)
         st_run_free(execution->run);
     sl_journal_close(execution->journal);

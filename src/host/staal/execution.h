@@ -15,6 +15,7 @@ typedef struct st_execution_options {
     const sl_console_tools *console;
     const char *log_path; /* may be NULL */
     sl_journaling journaling;
+    bool takes_journal_first; /* even a new one, before its servers have started */
     /* Called once, from the loop. It may free the execution. */
     void (*on_end)(st_execution *execution);
 } st_execution_options;
@@ -53,7 +54,7 @@ void st_execution_write_place(const st_execution *execution, sl_buf *out, bool c
 void st_execution_write_recovery(const st_execution *execution, const sl_recovery *recovery,
                                  sl_buf *out);
 
-/* After on_end. */
+/* Before on_end, this leaves the run as a kill would. */
 void st_execution_free(st_execution *execution);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct members {
     sl_str entry;
     sl_value sections[ST_SECTIONS], servers;
     sl_value setting; /* each of those in turn; settings.c reads them */
+    bool lacks_inputs;
 } members;
 
 #define SETTING(key)                                                                               \
@@ -33,8 +34,10 @@ static members no_members(void) {
 }
 
 static bool read_arguments(const sl_reader *reader, const members *found, st_plan *plan) {
-    return st_arguments_init(reader->error, &reader->cx->arena, plan->entry, &plan->arguments) &&
-           st_arguments_read(reader, &plan->program->core, plan->entry, found->sections,
+    if (!st_arguments_init(reader->error, &reader->cx->arena, plan->entry, &plan->arguments))
+        return false;
+    plan->arguments.lacks_inputs = found->lacks_inputs;
+    return st_arguments_read(reader, &plan->program->core, plan->entry, found->sections,
                              &plan->arguments);
 }
 
@@ -59,9 +62,9 @@ static bool check_performers(const sl_reader *reader, const st_plan *plan) {
     return true;
 }
 
-static bool read_members(sl_error *error, sl_config *config, sl_value document, st_plan *plan) {
-    sl_reader reader = {&config->cx, error};
-    members found = no_members();
+static bool read_members(sl_reader reader, sl_config *config, members found, st_plan *plan) {
+    sl_error *error = reader.error;
+    sl_value document = plan->document;
     if (!sl_read_fields(&reader, NULL, document, run_fields, &found))
         return false;
     if (!st_entry_find(error, plan->program, found.entry, &plan->entry))
@@ -75,7 +78,17 @@ static bool read_members(sl_error *error, sl_config *config, sl_value document, 
 bool st_plan_read(sl_error *error, st_program *program, sl_config *config, st_plan *out) {
     *out = (st_plan){program, .settings = st_default_settings};
     return st_check_runnable(error, program) && read_document(error, config, &out->document) &&
-           (read_members(error, config, out->document, out) || sl_config_blame(error, config));
+           (read_members((sl_reader){&config->cx, error}, config, no_members(), out) ||
+            sl_config_blame(error, config));
+}
+
+bool st_plan_of_tool(sl_error *error, st_program *program, sl_config *config, sl_value document,
+                     bool has_inputs, st_plan *out) {
+    members found = no_members();
+    found.lacks_inputs = !has_inputs;
+    *out = (st_plan){program, .settings = st_default_settings, .document = document};
+    return st_check_runnable(error, program) &&
+           read_members((sl_reader){&config->cx, error, .file = config->path}, config, found, out);
 }
 
 /* ---- From a command line. ---- */

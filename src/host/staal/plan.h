@@ -22,6 +22,11 @@ typedef struct st_plan {
 /* Reads the config's file, and puts its servers in `config`. */
 bool st_plan_read(sl_error *error, st_program *program, sl_config *config, st_plan *out);
 
+/* Likewise for a document that comes from a manifest, which is the config's file. Names of files
+ * start from there, and a mistake does not name it. */
+bool st_plan_of_tool(sl_error *error, st_program *program, sl_config *config, sl_value document,
+                     bool has_inputs, st_plan *out);
+
 /* The plan of a config that holds only an entry and inputs, each of which is NAME=VALUE. */
 bool st_plan_from_words(sl_error *error, st_program *program, sl_config *config, const char *entry,
                         const char *const *inputs, size_t input_count, st_plan *out);

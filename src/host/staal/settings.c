@@ -86,8 +86,8 @@ static bool read_simulated(void *data, const sl_path *path, const sl_value *valu
     r->settings->has_simulated = true;
     *simulated = (sl_simulated_options){r->failures.items, r->failures.count,
                                         .is_idempotent = found.idempotent};
-    return !found.world.bytes || st_read_name(r->reader, &(sl_path){path, SL_STR("world")},
-                                              found.world, &simulated->world);
+    return !found.world.bytes || sl_read_file_name(r->reader, &(sl_path){path, SL_STR("world")},
+                                                   found.world, &simulated->world);
 }
 
 static bool read_adapters(void *data, const sl_path *path, const sl_value *value) {

@@ -36,7 +36,7 @@ static bool check_host(const sl_reader *reader, const sl_path *path, sl_database
     sl_path place = {path, SL_STR("host")};
     const char *name = "";
     sl_ip ip;
-    if (!st_read_name(reader, &place, database->host, &name))
+    if (!sl_read_name(reader, &place, database->host, &name))
         return false;
     bool is_address = sl_ip_read(database->host, &ip);
     if (!is_address && strpbrk(name, " ,/@:[]"))
@@ -61,8 +61,8 @@ static bool read_database(void *data, const sl_path *path, const sl_value *value
         return false;
     database->uses_tls = found.tls == 0;
     if (!check_host(r->reader, path, database) ||
-        !st_read_name(r->reader, &(sl_path){path, SL_STR("dbname")}, database->dbname, &checked) ||
-        !st_read_name(r->reader, &(sl_path){path, SL_STR("user")}, database->user, &checked))
+        !sl_read_name(r->reader, &(sl_path){path, SL_STR("dbname")}, database->dbname, &checked) ||
+        !sl_read_name(r->reader, &(sl_path){path, SL_STR("user")}, database->user, &checked))
         return false;
     if (found.password.head) {
         if (!st_read_secret(r->reader, &(sl_path){path, SL_STR("password")}, found.password,
@@ -94,5 +94,5 @@ bool st_pin_read(const sl_reader *reader, const sl_path *grant, sl_str library, 
         return sl_refuse_at(reader, &(sl_path){grant, SL_STR("sha256")},
                             "must be 64 lowercase hex digits, as sha256sum prints them");
     terms->library_sha256 = sha256;
-    return st_read_name(reader, &file, library, &terms->library);
+    return sl_read_name(reader, &file, library, &terms->library);
 }

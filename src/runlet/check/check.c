@@ -42,15 +42,16 @@ void rl_check(rl_tree *tree, const sl_source *source, const rl_environment *envi
               sl_diags *diags) {
     static const struct {
         void (*run)(rl_checker *c, rl_tree *tree);
-        bool only_warns;
+        bool needs_valid_tree;
     } passes[] = {
         {rl_resolve_names, false},     {check_schemas, false},   {rl_warn_of_unused, true},
         {rl_warn_of_idle_forms, true}, {rl_warn_of_races, true}, {rl_warn_of_backspaces, true},
+        {rl_keep_written_order, true},
     };
     rl_checker c = {diags->arena, source, environment, diags};
     uint32_t first = diags->list.count;
     for (size_t i = 0; i < SL_COUNT(passes) && !c.arena->failed; i++) {
-        if (passes[i].only_warns && diags->error_count > 0)
+        if (passes[i].needs_valid_tree && diags->error_count > 0)
             break;
         c.pass_start = diags->list.count;
         c.work_left = BASE_WORK + WORK_PER_SOURCE_BYTE * (int64_t)source->text.length;

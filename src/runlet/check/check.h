@@ -17,6 +17,7 @@ typedef struct rl_environment {
     const rl_input *inputs;
     size_t input_count;
     sl_workspace *workspace;
+    bool keeps_written_order;
 } rl_environment;
 
 /* Fills in the checker's fields of the tree, and adds errors and warnings to `diags`. */

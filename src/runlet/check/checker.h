@@ -54,6 +54,7 @@ const sl_schema *rl_check_expression(rl_checker *c, rl_expr *expr);
 void rl_warn_of_unused(rl_checker *c, rl_tree *tree);
 void rl_warn_of_idle_forms(rl_checker *c, rl_tree *tree);
 void rl_warn_of_races(rl_checker *c, rl_tree *tree);
+void rl_keep_written_order(rl_checker *c, rl_tree *tree); /* last, since it changes the tree */
 void rl_warn_of_backspaces(rl_checker *c, rl_tree *tree);
 
 /* The literal pattern of a call to an intrinsic, if it has one (patterns.c). */

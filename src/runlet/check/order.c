@@ -302,7 +302,7 @@ static void visit(void *data, rl_expr *expr) {
 }
 
 void rl_warn_of_races(rl_checker *c, rl_tree *tree) {
-    if (!c->has_writes)
+    if (!c->has_writes || c->environment->keeps_written_order)
         return;
     finder f = {c};
     visit(&f, tree->body);

@@ -69,12 +69,19 @@ bool st_act_reserve(const st_act *act, st_demand demand) {
     sl_demand asked = {amount_of(demand.amount), sl_is_string(demand.target)};
     if (asked.has_target)
         asked.target = sl_string_of(&demand.target);
-    return sl_broker_reserve(&st_context_of(act->call)->error, act->capability, &asked) ||
-           st_act_refuse(act);
+    if (!sl_broker_reserve(&st_context_of(act->call)->error, act->capability, &asked))
+        return st_act_refuse(act);
+    if (asked.amount.is_set)
+        st_run_of(act->call)->spent[asked.amount.currency - sl_currencies] +=
+            (uint64_t)asked.amount.units;
+    return true;
 }
 
 void st_act_give_back(const st_act *act, sl_value money) {
-    sl_broker_give_back(act->capability, amount_of(money));
+    sl_amount amount = amount_of(money);
+    sl_broker_give_back(act->capability, amount);
+    if (amount.is_set)
+        st_run_of(act->call)->spent[amount.currency - sl_currencies] -= (uint64_t)amount.units;
 }
 
 sl_routine_end st_act_give_receipt(const st_act *act, sl_value id) {

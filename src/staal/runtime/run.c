@@ -168,6 +168,11 @@ const st_outcome *st_run_outcome(const st_run *run) {
     return &run->outcome;
 }
 
+int64_t st_run_spent(const st_run *run, const sl_currency *currency) {
+    uint64_t spent = run->spent[currency - sl_currencies];
+    return spent < INT64_MAX ? (int64_t)spent : INT64_MAX;
+}
+
 void st_run_free(st_run *run) {
     if (!run)
         return;

@@ -8,6 +8,7 @@
 #include "effect/run.h"
 #include "effect/services.h"
 #include "staal/program.h"
+#include "value/money.h"
 
 enum {
     ST_RUN_ID_LENGTH = 32
@@ -81,6 +82,8 @@ void st_run_cancel(st_run *run);
 
 /* Of a run that has ended. */
 const st_outcome *st_run_outcome(const st_run *run);
+/* The amounts of its actions that count against a `max`, in minor units. */
+int64_t st_run_spent(const st_run *run, const sl_currency *currency);
 void st_run_free(st_run *run);
 
 #endif

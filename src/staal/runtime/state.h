@@ -53,6 +53,7 @@ struct st_run {
     sl_span doubt_span;
     st_outcome outcome;
     sl_buf text; /* the outcome's result or message */
+    uint64_t spent[SL_CURRENCY_COUNT];
 };
 
 static inline st_run *st_run_of(const sl_routine_call *call) {
