@@ -107,6 +107,7 @@ void sl_request_doubt(sl_request *request, sl_request_state state, sl_str why) {
     sl_request_land(request);
     request->state = state;
     request->run->doubt_count++;
+    sl_screen_doubt(request);
     if (sl_string_new(sl_request_context(request), why, &text))
         sl_assign(sl_request_context(request), &request->answer, text);
     if (state == SL_REQUEST_LOST)

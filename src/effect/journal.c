@@ -60,7 +60,7 @@ static bool give_up(sl_error *error, sl_journal *journal, sl_store *store, bool 
 bool sl_journal_begin(sl_error *error, sl_store *store, const sl_identity *identity,
                       sl_journal **out) {
     sl_journal *journal = new_journal(error, store);
-    if (!journal || !start(error, journal, identity))
+    if (!journal || !start(error, journal, identity) || !sl_journal_write(error, journal))
         return give_up(error, journal, store, true);
     *out = journal;
     return true;

@@ -173,7 +173,8 @@ void sl_record_dropped(sl_request *request) {
         return;
     sl_entry_state state = is_inherited ? own->entry->state : SL_ENTRY_OPEN;
     bool is_unsafe = request->call.tool && request->call.tool->effect == SL_EFFECT_UNSAFE;
-    bool is_in_doubt = is_unsafe && (is_inherited ? state == SL_ENTRY_OPEN : !is_unsent);
+    bool adds_up = request->call.tool && sl_effect_adds_up(request->call.tool->effect);
+    bool is_in_doubt = adds_up && (is_inherited ? state == SL_ENTRY_OPEN : !is_unsent);
     if (is_in_doubt)
         return;
     sl_given_up given_up = {

@@ -277,6 +277,9 @@ bool sl_replay_wait(sl_request *request) {
 
 void sl_replay_find_doubts(sl_run *run) {
     sl_link *held = &run->ledger.held;
+    /* A run that is ending can no longer finish a recoverable call. */
+    bool can_finish = run->ending == SL_FAULT_NONE || run->ending == SL_FAULT_CANCELLED;
+    sl_effect_class least = can_finish ? SL_EFFECT_UNSAFE : SL_EFFECT_RECOVERABLE;
     /* A run is cut short only when nothing is in doubt. */
     if (run->ledger.cut_code.bytes)
         return;
@@ -285,7 +288,7 @@ void sl_replay_find_doubts(sl_run *run) {
         sl_request *request = SL_CONTAINER_OF(link, sl_request, turn.link);
         const sl_entry *entry = request->journaled.entry;
         if (entry && entry->state == SL_ENTRY_OPEN && !is_wait(request) &&
-            request->call.tool->effect == SL_EFFECT_UNSAFE) {
+            request->call.tool->effect >= least) {
             sl_link_remove(link);
             sl_request_doubt(request, SL_REQUEST_LOST,
                              SL_STR("the journal has its intent, and no result"));
@@ -313,6 +316,9 @@ static bool end_replay(sl_run *run) {
             if (!go_live(request))
                 return false;
         }
+        /* It leaves before anything new can end the run, which must then wait for it. */
+        if (pass == 0)
+            sl_record_commit(run, true);
     }
     return true;
 }

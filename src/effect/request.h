@@ -211,6 +211,7 @@ bool sl_screen_needs_seal(const sl_request *request);
 void sl_screen_reserve(sl_run *run);
 void sl_screen_release(sl_request *request);
 
+void sl_screen_doubt(sl_request *request);
 void sl_screen_observe(sl_request *request);
 
 /* ---- record.c: adding to the journal. Without one, these do nothing. ---- */

@@ -173,7 +173,8 @@ static bool check_chosen(settling *s) {
     s->scratch.length = 0;
     add_label(&s->scratch, asked->language, s->chosen);
     const char *label = sl_buf_cstr(&s->scratch);
-    if (!chosen.needs_verdict)
+    /* A resume finishes a recoverable call, unless its function has changed since. */
+    if (!chosen.needs_verdict && !sl_entry_has_effect(s->chosen, SL_STR("recoverable")))
         return REFUSE(s, "operation %s needs no answer: resuming the run repeats it", label);
     if (s->chosen->state == SL_ENTRY_RETRY)
         return REFUSE(s, "operation %s already has a retry: resume the run to use it", label);

@@ -137,6 +137,12 @@ void sl_screen_release(sl_request *request) {
         warden->release(warden, &request->call);
 }
 
+void sl_screen_doubt(sl_request *request) {
+    sl_warden *warden = warden_of(request->run);
+    if (warden->doubt)
+        warden->doubt(warden, &request->call);
+}
+
 void sl_screen_observe(sl_request *request) {
     sl_warden *warden = warden_of(request->run);
     if (warden->observe && request->call.tool->signature.result->kind == SL_SCHEMA_ANY)

@@ -51,6 +51,8 @@ typedef struct sl_warden {
     bool (*commit)(struct sl_warden *warden, sl_error *error, bool keeps);
     /* The call was reserved, and has surely never left. */
     void (*release)(struct sl_warden *warden, sl_call *call);
+    /* The call adds up, and its answer is lost or late. */
+    void (*doubt)(struct sl_warden *warden, sl_call *call);
 
     /* Gets each result of a tool that declares no schema for it. */
     void (*observe)(struct sl_warden *warden, sl_tool *tool, sl_value result);

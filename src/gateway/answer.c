@@ -40,7 +40,7 @@ static void write_notes(sl_buf *out, const sl_outcome *outcome) {
 }
 
 static void write_way_on(const sl_gateway *gateway, const sl_execution *execution,
-                         sl_run_answer *answer) {
+                         const sl_blocker *blocker, sl_run_answer *answer) {
     const sl_outcome *outcome = execution->run ? sl_run_outcome(execution->run) : NULL;
     const char *name = answer->name.text;
     sl_buf *out = &answer->text;
@@ -51,6 +51,13 @@ static void write_way_on(const sl_gateway *gateway, const sl_execution *executio
             out, "Only the owner can say what happened. Ask them to type, in a terminal:\n  ");
         sl_gateway_write_command(out, gateway, "resolve", &answer->name);
         sl_buf_printf(out, "\nThen get_run with run: \"%s\" goes on.\n", name);
+    } else if (blocker->is_in_doubt) {
+        sl_buf_printf(out,
+                      "Unless get_run with run: \"%s\" finishes that call, only the owner can say "
+                      "what happened. Ask them to type, in a terminal:\n  ",
+                      blocker->run.text);
+        sl_gateway_write_command(out, gateway, "resolve", &blocker->run);
+        sl_buf_printf(out, "\nThen send this program with continue_from: \"%s\".\n", name);
     } else if (answer->stage == SL_STAGE_STOPPED) {
         sl_buf_printf(out, "To go on, call get_run with run: \"%s\".\n", name);
     } else if (answer->has_journal && (!outcome || outcome->writes.count + outcome->served > 0)) {
@@ -74,7 +81,8 @@ static sl_stage stage_of(const sl_execution *execution, bool has_journal) {
     return awaits ? SL_STAGE_AWAITING : stages[execution->status];
 }
 
-void sl_answer_write(const sl_gateway *gateway, sl_execution *execution, sl_run_answer *answer) {
+void sl_answer_write(const sl_gateway *gateway, sl_execution *execution, const sl_blocker *blocker,
+                     sl_run_answer *answer) {
     bool is_done = execution->status == SL_STATUS_DONE &&
                    sl_execution_write_result(execution, &answer->text, SL_FORMAT_JSON);
     answer->stage = stage_of(execution, answer->has_journal);
@@ -87,7 +95,7 @@ void sl_answer_write(const sl_gateway *gateway, sl_execution *execution, sl_run_
     if (execution->run)
         write_notes(out, sl_run_outcome(execution->run));
     if (!is_done)
-        write_way_on(gateway, execution, answer);
+        write_way_on(gateway, execution, blocker, answer);
 }
 
 void sl_answer_write_running(sl_run_answer *answer) {

@@ -5,9 +5,11 @@
 #include "gateway/gateway.h"
 #include "host/execution.h"
 #include "host/state/approvals.h"
+#include "host/state/claims.h"
 
 /* Sets the stage and the texts, of an answer that has the rest. */
-void sl_answer_write(const sl_gateway *gateway, sl_execution *execution, sl_run_answer *answer);
+void sl_answer_write(const sl_gateway *gateway, sl_execution *execution, const sl_blocker *blocker,
+                     sl_run_answer *answer);
 
 /* Likewise for a run that has not ended. */
 void sl_answer_write_running(sl_run_answer *answer);

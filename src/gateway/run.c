@@ -5,6 +5,7 @@
 #include "host/report.h"
 #include "host/state/approvals.h"
 #include "host/state/windows.h"
+#include "value/json_raw.h"
 
 enum {
     EXPIRE_EVERY_MS = 3600000
@@ -22,7 +23,7 @@ static void list_questions(const sl_execution *execution, sl_questions *out) {
     for (size_t i = 0; i < held->count; i++) {
         call.length = shown.length = 0;
         sl_report_call(&call, execution, &held->items[i]);
-        sl_secrets_remove(&execution->durable->secrets, sl_buf_str(&call), &shown);
+        sl_secrets_mask(&execution->durable->secrets, sl_buf_str(&call), &shown);
         if (!call.failed && !shown.failed)
             sl_questions_add(out, sl_str_of(held->items[i].operation), sl_buf_str(&shown));
     }
@@ -44,7 +45,7 @@ static void update_index(sl_gateway_run *run, sl_run_answer *answer) {
     sl_db_begin(state->db, false);
     sl_execution_free(&run->execution);
     if (has_finished)
-        sl_runs_finish(state, name, answer->stage, &run->guard.blocker);
+        sl_runs_finish(state, name, answer->stage, &run->guard.blocker.run);
     else if (sl_runs_find(state, name, &row) && questions.list.count > 0)
         sl_approvals_ask(state, name, &questions);
     if (!sl_db_end(&error, state->db, true))
@@ -75,7 +76,7 @@ static void on_end(sl_execution *execution) {
     sl_gateway_run *run = run_of(execution);
     sl_gateway *gateway = run->gateway;
     sl_run_answer answer = {run->row.name, .has_journal = run->guard.has_journal};
-    sl_answer_write(gateway, execution, &answer);
+    sl_answer_write(gateway, execution, &run->guard.blocker, &answer);
     /* The client may never read this, and the owner must learn of a write in doubt. */
     if (execution->run && sl_run_outcome(execution->run)->doubts.count > 0)
         sl_gateway_note(gateway, sl_buf_str(&answer.text));
@@ -134,13 +135,26 @@ static bool inherit(sl_gateway_run *run, const sl_history *own) {
     return sl_records_load(&run->execution.error, &from, &run->guard.records);
 }
 
+static bool add_row(sl_gateway_run *run) {
+    sl_run_row row = run->row;
+    sl_buf json = {0}, masked = {0};
+    sl_json_write_string(&json, row.program);
+    sl_secrets_mask(&run->gateway->secrets, sl_buf_str(&json), &masked);
+    row.program = sl_buf_str(&masked);
+    sl_runs_add(&run->gateway->state, &row);
+    bool ok = !(json.failed || masked.failed) || sl_error_no_memory(&run->execution.error);
+    sl_buf_free(&json);
+    sl_buf_free(&masked);
+    return ok;
+}
+
 static bool enter(sl_gateway_run *run) {
     sl_state *state = &run->gateway->state;
     sl_error *error = &run->execution.error;
     sl_journaling journaling;
     expire(run->gateway, run->row.started_ms);
-    sl_runs_add(state, &run->row);
-    return (!run->earlier.text[0] ||
+    return add_row(run) &&
+           (!run->earlier.text[0] ||
             (sl_runs_take_over(error, state, &run->earlier, &run->row.name) &&
              inherit(run, NULL))) &&
            (name_journal(run, &journaling) || sl_error_no_memory(error)) &&
@@ -167,25 +181,35 @@ static sl_gateway_run *run_new(sl_gateway *gateway, const sl_run_row *row) {
         return NULL;
     *run = (sl_gateway_run){gateway, .row = *row};
     sl_link_init(&run->followers);
-    sl_guard_init(&run->guard, gateway->host, &gateway->state, &run->row);
+    sl_guard_init(&run->guard, gateway->host, &gateway->state, &gateway->secrets, &run->row);
     return run;
 }
 
 static sl_gateway_run *execute(sl_gateway_run *run, sl_inputs inputs, sl_journaling journaling) {
-    sl_execution_options options = {
-        .source = {"program", run->row.program},
-        .heal = true,
-        .inputs = inputs.items,
-        .input_count = inputs.count,
-        .fallback_input = {SL_STR("now"), sl_integer(run->row.started_ms)},
-        .journaling = journaling,
-        .warden = &run->guard.warden,
-        .crowd = &run->gateway->crowd,
-        .prepare = prepare,
-        .on_end = on_end};
+    sl_execution_options options = {.source = {"program", run->row.program},
+                                    .heal = true,
+                                    .inputs = inputs.items,
+                                    .input_count = inputs.count,
+                                    .fallback_input = {SL_STR("now"), sl_integer(run->row.now_ms)},
+                                    .journaling = journaling,
+                                    .warden = &run->guard.warden,
+                                    .crowd = &run->gateway->crowd,
+                                    .prepare = prepare,
+                                    .on_end = on_end};
     sl_link_insert(&run->gateway->runs, &run->link);
     sl_execution_start(run->gateway->host, &options, &run->execution);
     return run;
+}
+
+/* A corrected program must compute the same arguments. 0 if the run is unknown. */
+static int64_t now_of(sl_gateway *gateway, const sl_run_name *earlier) {
+    sl_error error;
+    sl_run_row row = {0};
+    if (sl_state_begin(&error, &gateway->state, false)) {
+        (void)sl_runs_find_head(&error, &gateway->state, earlier, &row);
+        (void)sl_db_end(&error, gateway->state.db, true);
+    }
+    return row.now_ms;
 }
 
 sl_gateway_run *sl_gateway_run_start(sl_endpoint_call *origin, const sl_run_order *order) {
@@ -200,6 +224,8 @@ sl_gateway_run *sl_gateway_run_start(sl_endpoint_call *origin, const sl_run_orde
     }
     sl_run_row row = {sl_run_name_random(), .started_ms = sl_unix_time_ms(),
                       .repeats_writes = order->repeats_writes, .program = program};
+    row.now_ms = order->earlier.text[0] ? now_of(origin->owner, &order->earlier) : 0;
+    row.now_ms = row.now_ms ? row.now_ms : row.started_ms;
     sl_gateway_run *run = program.bytes ? run_new(origin->owner, &row) : NULL;
     if (!run)
         return NULL;
@@ -214,13 +240,22 @@ sl_gateway_run *sl_gateway_run_resume(sl_gateway *gateway, const sl_run_row *row
     sl_journaling journaling;
     if (!run)
         return NULL;
-    if (!name_journal(run, &journaling)) {
+    sl_buf json = {0};
+    sl_arena arena = {0};
+    sl_secrets_unmask(&gateway->secrets, row->program, &json);
+    if (!json.failed && sl_json_unquote(&arena, sl_buf_str(&json), &run->row.program) &&
+        name_journal(run, &journaling)) {
+        run->guard.has_journal = true;
+        sl_runs_set_stage(&gateway->state, &row->name, SL_STAGE_RUNNING);
+        execute(run, (sl_inputs){0}, journaling);
+        run->row.program = (sl_str){0};
+    } else {
         run_free(run);
-        return NULL;
+        run = NULL;
     }
-    run->guard.has_journal = true;
-    sl_runs_set_stage(&gateway->state, &row->name, SL_STAGE_RUNNING);
-    return execute(run, (sl_inputs){0}, journaling);
+    sl_buf_free(&json);
+    sl_arena_free(&arena);
+    return run;
 }
 
 sl_gateway_run *sl_gateway_run_find(sl_gateway *gateway, const sl_run_name *name) {

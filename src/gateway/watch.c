@@ -191,11 +191,11 @@ void sl_watch_cancel(sl_endpoint_call *call) {
     bool is_last = w->run && w->follower.link.next == w->follower.link.previous;
     if (is_last || (w->run && !call->is_withdrawn)) {
         sl_gateway_run_cancel(w->run);
-    } else if (call->is_withdrawn) {
-        if (!w->run)
-            sl_form_withdraw(w->gateway, &w->name);
-        send_running(w);
+        return;
     }
+    if (!w->run)
+        sl_form_withdraw(w->gateway, &w->name);
+    send_running(w);
 }
 
 void sl_watch_report(sl_buf *out, const sl_endpoint_call *call) {

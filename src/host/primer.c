@@ -31,6 +31,8 @@ const char sl_first_lesson[] = EXAMPLE
     "methods, while, ! or &&: write not, and, or.\n"
     "Calls run concurrently, but a write keeps its written order with its server's other calls. "
     "Across servers: r = after w { return b.read({}) }. A read that nothing uses never runs.\n"
+    "o[key], xs[-1] and { [key]: v } work; + also joins lists and merges objects. err has code and "
+    "message.\n"
     "Built in: list.length sort sort_by slice range; text.length lower upper trim split join "
     "replace slice starts_with ends_with; regex.test find_all captures replace split; json.parse "
     "encode; number.round floor ceil parse; time.parse format. `x in list/object/string` tests "

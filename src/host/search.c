@@ -117,7 +117,9 @@ static void rank(candidates *all, sl_str query) {
     uint32_t kept = 0;
     for (size_t i = 0; i < all->count; i++) {
         candidate each = all->items[i];
-        each.score += holds_name(query, each.name) ? as_whole_name : 0;
+        bool is_named =
+            holds_name(query, each.name) || (each.tool && sl_str_equal(query, each.tool->server));
+        each.score += is_named ? as_whole_name : 0;
         if (each.score > 0)
             all->items[kept++] = each;
     }
@@ -151,9 +153,17 @@ static void write_in_full(sl_buf *out, const sl_host *host, const candidate *mat
     sl_buf_printf(out, "\n  [built in] %s\n", match->intrinsic->summary);
 }
 
+/* What is asked for by name is shown, and then nothing else in full. */
+static size_t count_wanted(const candidates *matches) {
+    size_t named = 0;
+    while (named < matches->count && matches->items[named].score >= as_whole_name)
+        named++;
+    return named > 0 ? named : SHOWN_IN_FULL;
+}
+
 static void write_ranked(sl_buf *out, const sl_host *host, const candidates *matches) {
-    size_t end = out->length + SHOWN_BYTES, shown = 0;
-    while (shown < matches->count && shown < SHOWN_IN_FULL && out->length < end)
+    size_t end = out->length + SHOWN_BYTES, shown = 0, wanted = count_wanted(matches);
+    while (shown < matches->count && shown < wanted && out->length < end)
         write_in_full(out, host, &matches->items[shown++]);
     if (shown == matches->count)
         return;

@@ -151,6 +151,8 @@ static bool leave_unsynced(sl_error *error, sl_store *store) {
 bool sl_file_store_peek(sl_error *error, const char *path, sl_store **out) {
     if (!open_file(error, path, O_RDONLY, out))
         return false;
+    (void)close(file_of(*out)->fd); /* its contents are mapped, and there may be many of these */
+    file_of(*out)->fd = -1;
     (*out)->truncate = keep_length;
     (*out)->sync = leave_unsynced;
     return true;

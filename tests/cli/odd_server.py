@@ -122,6 +122,10 @@ class Actions:
     def refuse(self, call: Json) -> None:
         send({"id": call["id"], "result": {"content": [], "isError": True}})
 
+    def refuse_once(self, call: Json) -> Json | None:
+        self.total += 1
+        return {} if self.total > 1 else self.refuse(call)
+
     def perform(self, call: Json) -> None:
         arguments = dict(call["params"]["arguments"])
         action = arguments.pop("do", None)

@@ -172,7 +172,7 @@ class Compose(GatewayCase):
         text = self.client.complaint(
             program, "failed", inputs={"refusal": refusal, "content": "é" * 9999}
         )
-        lines = text.splitlines()[-14:]
+        lines = text.splitlines()[-15:]
         self.assertEqual(lines[0], "Writes sent: 13, to a.bare.")
         self.assertRegex(lines[1], r'^  failed: a\.bare\(\{"do":"raw",')
         self.assertRegex(lines[10], r'^  succeeded: a\.bare\(\{"content":"é{9,99}…,"path":8\}\)$')
@@ -378,6 +378,8 @@ class Teaching(GatewayCase):
         best = find(query="item for my calendar entry")
         self.assertRegex(best, r"(?s)\Abig\.createCalendarEntries\(.*YYYY-MM-DD.*\[write\] Books")
         self.assertTrue(find(query="big.get_item_77").startswith("big.get_item_77("))
+        ten = " ".join(f"big.get_item_{n}" for n in range(500, 510))
+        self.assertEqual(find(query=ten).count("[read]"), 10)
         self.assertTrue(find(query="sort by").startswith("list.sort_by("))
         self.assertTrue(find(query="zzz").startswith("Nothing matches"))
         self.client.finish()

@@ -1,13 +1,17 @@
 """No write twice, fix and continue, and limits over many runs."""
 
 import contextlib
+import itertools
+import json
 import random
 import select
+import shutil
 import sqlite3
 import time
 
-from gateway_support import GatewayCase, run_id, status, texts
-from support import READ, tool
+from gateway_support import Client, GatewayCase, run_id, status, texts
+from support import READ, is_running, tool
+from world_support import RELEASE
 
 TOOLS = [
     tool("read", READ),
@@ -124,6 +128,42 @@ class Doubts(WritesCase):
         self.assertRegex(text, r'RL3102.*"hold".*unknown')
         self.assertEqual(len(self.sent()), 2)
 
+    def test_one_blocks_even_while_its_run_waits_for_another_write(self):
+        self.client.finish()
+        servers = {name: self.server(name, TOOLS) for name in "ab"}
+        self.serve(mcpServers=servers).begin(
+            0, 'return [a.write({ do: "die" }), b.write({ do: "hold" })]'
+        )
+        self.wait_until(lambda: self.sent() and self.received("b"))
+        self.assert_gone("a")
+        self.client.value("return a.read()")
+        text = self.client.complaint('return a.write({ do: "die" })', "failed", repeat_writes=True)
+        self.assertRegex(text, r"(?s)RL3102.*unknown.* resolve [0-9a-f]{16}.*continue_from")
+
+    def test_none_is_settled_behind_the_back_of_a_successor(self):
+        run = self.stop_in_doubt()
+        program = 'return after a.read({ do: "hold" }) { return a.write({ do: "die" }) }'
+        self.client.begin(0, program, continue_from=run)
+        self.wait_until(lambda: self.sent("read"))
+        words = ["y\n", "resolve", run, *self.setup, "--result", "7"]
+        self.assertIn("is running", self.on_terminal(*words)[2])
+        self.client.begin(1, 'return a.read({ do: "release" })')
+        self.client.finish()
+        self.on_terminal(*words)
+        self.assertEqual(self.serve().value('return a.write({ do: "die" })', continue_from=run), 7)
+        self.assertEqual(len(self.sent()), 1)
+
+    def test_a_gateway_that_is_told_to_end_resumes_nothing(self):
+        first = self.client
+        first.begin(0, 'return after a.read({ do: "hold" }) { return a.write() }')
+        self.wait_until(lambda: self.sent("read"))
+        params = {"name": "get_run", "arguments": {"run": self.runs()[0]["id"]}}
+        self.serve().send(id=0, method="tools/call", params=params)
+        self.client.ask("ping")
+        self.client.process.terminate()
+        first.kill()
+        self.assertEqual(self.client.process.wait(10), 0)
+
     def test_an_unfinished_run_goes_on_after_a_restart(self):
         program = """
             first = a.write({ now })
@@ -189,6 +229,27 @@ class FixAndContinue(WritesCase):
         self.assertIn("repeat_writes", self.client.complaint(program, "failed", continue_from=run))
         self.client.complaint(program, "failed", continue_from=run, repeat_writes=True)
         self.assertEqual(self.sent(), [{"n": 1}, {"do": "refuse"}, {"do": "refuse"}])
+
+    def test_a_failure_that_a_later_run_has_made_good_is_not_served(self):
+        call = 'a.write({ do: "refuse_once" })'
+        run, _ = self.client.unfinished(f"return {call}", "failed")
+        self.client.complaint(
+            f"return {call}.absent", "failed", continue_from=run, repeat_writes=True
+        )
+        self.assertEqual(
+            (self.client.value(f"return {call}", continue_from=run), len(self.sent())), ({}, 2)
+        )
+
+    def test_neither_the_time_nor_a_changed_variable_makes_a_write_new(self):
+        def serve(account):
+            self.serve(mcpServers={"a": self.server("a", TOOLS) | {"env": {"ACCOUNT": account}}})
+
+        program = 'return a.write({ now, to: "account-one" })'
+        serve("account-one")
+        run, _ = self.client.unfinished(f"{program}.absent", "failed")
+        serve("account-two")
+        self.client.value(program, continue_from=run)
+        self.assertEqual(len(self.sent()), 1)
 
     def test_an_invalid_program_closes_no_run_and_an_unknown_run_is_named(self):
         run, _ = self.client.unfinished(BROKEN, "failed")
@@ -262,9 +323,10 @@ class Listing(WritesCase):
         self.assertEqual(self.command("runs", "f" * 16, *self.setup)[0], 2)
 
     def test_nothing_that_is_kept_holds_a_secret_or_is_open_to_others(self):
-        server = self.server("a", TOOLS) | {"env": {"KEY": "hunter2-hunter2"}}
+        server = self.server("a", TOOLS) | {"env": {"KEY": 'hunter2"\n' * 99, "B": "hunter2-b"}}
         self.serve(mcpServers={"a": server}, journals="runs", tools={"a.put": {"approve": True}})
         key = 'key = a.read({ do: "token" }).id\n'
+        self.client.value('return a.write({ literal: "hunter2-b" })')
         for use in (
             "a.read({ key })",
             "a.write({ key })",
@@ -282,3 +344,52 @@ class Listing(WritesCase):
         self.assertEqual(self.client.value("return a.read().tool"), "read")
         self.assertIn("runs", self.client.complaint(WRITE, "failed"))
         self.assertEqual(self.sent(), [])
+
+
+class Crashes(WritesCase):
+    PROGRAM = """
+        first = for n in [1, 2] { return a.write({ n }).arguments.n }
+        return after first { return first + [a.write({ n: 3 }).arguments.n] }"""
+
+    def is_killed_at(self, point):
+        """The sanitizers would add crash points of their own, so this is the release build."""
+        crashing = {"LD_PRELOAD": str(RELEASE / "libcrash_points.so"), "CRASH_AT": str(point)}
+        options = {"executable": RELEASE / "runlet", "env": self.environment | crashing}
+        client = Client(self, self.start("mcp", *self.setup, **options))
+        with contextlib.suppress(BrokenPipeError):
+            client.begin(0, self.PROGRAM)
+        select.select([client.process.stdout], [], [])
+        with contextlib.suppress(BrokenPipeError):
+            client.process.stdin.close()
+        client.process.wait()
+        self.wait_until(lambda: not any(is_running(line.get("pid", 0)) for line in self.log("a")))
+        return client.process.returncode != 0
+
+    def settle(self, run):
+        for call in self.runs(run)["calls"]:
+            if call["state"] == "in_doubt":
+                made = ["--result", json.dumps({"arguments": call["arguments"]})]
+                answer = made if call["arguments"] in self.sent() else ["--retry"]
+                words = [run, *self.setup, "--operation", call["operation"], *answer]
+                self.assertEqual(self.on_terminal("y\n", "resolve", *words)[0], 0)
+                self.doubts.add(answer[0])
+
+    def test_a_kill_at_any_point_and_a_client_that_sends_again_repeat_no_write(self):
+        self.doubts = set()
+        self.client.finish()
+        for point in itertools.count(1):
+            shutil.rmtree(self.folder / "runs", ignore_errors=True)
+            (self.folder / "a.log").unlink(missing_ok=True)
+            if not self.is_killed_at(point):
+                break
+            with self.subTest(point=point):
+                crashed = [run["id"] for run in self.runs()]
+                again = self.serve().call("compose", program=self.PROGRAM)
+                if status(again) != "done":
+                    self.assertRegex(texts(again)[0], "RL3102")
+                    self.settle(crashed[0])
+                    again = self.client.call("get_run", run=crashed[0])
+                self.assertEqual(self.client.value_of(again), [1, 2, 3])
+                self.assertEqual(sorted(each["n"] for each in self.sent()), [1, 2, 3])
+                self.client.finish()
+        self.assertEqual(self.doubts, {"--result", "--retry"})

@@ -8,12 +8,13 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from support import ODD_SERVER, STAALC, CommandCase
+from gateway_support import GatewayCase
+from support import ODD_SERVER, STAALC
 
 SAMPLES = Path(__file__).resolve().parent.parent / "journals"
 
 
-class Samples(CommandCase):
+class Samples(GatewayCase):
     def resume(self, journal: str) -> tuple[int, Any]:
         """The exit code, and the result if there is one."""
         (program,) = self.folder.glob("main.*")
@@ -38,6 +39,16 @@ class Samples(CommandCase):
         self.assertEqual(self.resume("cut-short"), (0, [1, 3]))
         (call,) = self.received("shop")
         self.assertEqual(call["params"]["arguments"], {"item": "bolt", "count": 3})
+
+    def test_gateway_format_1(self) -> None:
+        self.copy("gateway")
+        self.environment["ODD_SERVER"] = str(ODD_SERVER)
+        self.setup = ["--config", "config.json"]
+        (run,) = self.runs()
+        self.assertEqual(self.on_terminal("y\n", "approve", run["id"], *self.setup)[0], 0)
+        self.assertEqual(self.serve().outcome(run["id"]), [1, 2])
+        self.assertEqual(self.sent() + self.sent("bare"), [{"n": 2}])
+        self.client.finish()
 
     def check_staal(self, folder: str) -> None:
         self.executable = STAALC

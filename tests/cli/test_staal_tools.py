@@ -177,3 +177,31 @@ class InProcess(ToolsCase):
         )
         self.assertEqual([texts(reply["result"])[0] for reply in self.client.finish()], ["2", "2"])
         self.assertEqual(sorted(self.sql("SELECT n FROM t")), [(1,), (1,), (2,), (2,)])
+
+    def kill_halfway(self, program, **settings):
+        self.serve(staal={"depot": self.manifest(self.stepping(), {"name": "twice"})}, **settings)
+        self.client.begin(0, program, inputs={"file": self.file})
+        self.wait_until(lambda: self.sent("read"))
+        run = self.runs()[0]["id"]
+        self.client.kill()
+        return run
+
+    def test_a_resume_that_reaches_a_limit_still_finishes_one(self):
+        program = "return [depot.steps({ file }), depot.twice({ n: depot.twice({ n: 1 }) })]"
+        run = self.kill_halfway(program, limits={"max_calls": 2})
+        self.serve().begin(0, "return depot.steps({ file })", inputs={"file": f"/{self.file}"})
+        self.client.send(
+            id=1, method="tools/call", params={"name": "get_run", "arguments": {"run": run}}
+        )
+        answers = {reply["id"]: texts(reply["result"])[0] for reply in self.client.finish()}
+        self.assertRegex(answers[1], "(?s)max_calls.*succeeded: depot.steps")
+        self.assertEqual(sorted(self.sql("SELECT n FROM t")), [(1,), (1,), (2,), (2,)])
+
+    def test_one_whose_program_has_changed_is_the_owners_to_settle(self):
+        program = "return depot.steps({ file })"
+        run = self.kill_halfway(program)
+        self.write("tools/main.staal", f"{PROGRAM}// changed")
+        self.assertRegex(texts(self.serve().call("get_run", run=run))[0], f"resolve {run}")
+        self.on_terminal("y\n", "resolve", run, *self.setup, "--result", "9")
+        self.assertEqual(self.client.outcome(run), 9)
+        self.assertEqual(self.sql("SELECT n FROM t"), [(1,)])

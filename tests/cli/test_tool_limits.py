@@ -227,7 +227,11 @@ class Configuring(LimitsCase):
         expected = [
             *("unsafe", shared),
             *("idempotent", 'limited by "s.tip": `n` at most 0.5 each', shared),
-            *("unsafe", 'limited by "s.look": `n` at most 9 in all' + daily, shared),
+            *(
+                "unsafe",
+                'limited by "s.look": `n` at most 9 in all; the gateway counts over 7d',
+                shared,
+            ),
             *("unsafe", wire + daily, shared),
         ]
         self.assertEqual((code, details), (0, expected))

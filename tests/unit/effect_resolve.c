@@ -48,7 +48,8 @@ static void each_answer_adds_its_record(void **state) {
         {RUNLET_START CALL("bb00", "recoverable") UNSAFE, NULL, SL_VERDICT_RESULT,
          " {\"a b\": [1.50, 1E3]}\n", "{'j':'result','n':1,'ok':{'a b':[1.50,1E3]}"},
         {RUNLET_START CALLS, "aa1", SL_VERDICT_FAILED, "no",
-         "{'about':{'code':'TOOL_ERROR'},'err':'resolved as failed: no','j':'result','n':1"},
+         "{'about':{'code':'TOOL_ERROR','passage':'unsent'},'err':'resolved as failed: "
+         "no','j':'result','n':1"},
         {RUNLET_START CALLS, "aa00" HEX_60, SL_VERDICT_RETRY, NULL, "{'j':'retry','n':1"}};
     for (const trial *t = trials; t < trials + SL_COUNT(trials); t++) {
         crash_store disk;

@@ -97,11 +97,15 @@ static bool find_doubts(rl_owner *owner, sl_questions *doubts) {
     sl_journal *journal;
     if (!sl_run_peek(&owner->error, &owner->state, &owner->run, &journal))
         return false;
-    for (size_t i = 0; journal && i < sl_journal_history(journal)->open.count; i++) {
-        const sl_entry *entry = sl_journal_history(journal)->open.items[i];
-        if (entry->state == SL_ENTRY_OPEN && sl_entry_has_effect(entry, SL_STR("unsafe")) &&
-            (!start || sl_str_starts_with(entry->stream, sl_str_of(start))))
-            add_doubt(&owner->config.cx, entry, doubts);
+    /* A resume can usually finish the second kind, so they are offered only by themselves. */
+    const sl_str effects[] = {SL_STR("unsafe"), SL_STR("recoverable")};
+    for (size_t kind = 0; journal && kind < SL_COUNT(effects) && doubts->list.count == 0; kind++) {
+        for (size_t i = 0; i < sl_journal_history(journal)->open.count; i++) {
+            const sl_entry *entry = sl_journal_history(journal)->open.items[i];
+            if (entry->state == SL_ENTRY_OPEN && sl_entry_has_effect(entry, effects[kind]) &&
+                (!start || sl_str_starts_with(entry->stream, sl_str_of(start))))
+                add_doubt(&owner->config.cx, entry, doubts);
+        }
     }
     sl_journal_close(journal);
     return doubts->list.count > 0 || REFUSE(owner, "the run %s has no %swrite in doubt",
@@ -120,8 +124,12 @@ static bool record(rl_owner *owner, sl_resolution resolution, const sl_questions
     sl_state *state = &owner->state;
     sl_file_name room;
     sl_buf summary = {0};
-    bool ok = true;
+    sl_run_row head;
     sl_db_begin(state->db, true);
+    /* A successor that is running has read the records already, and would miss this one. */
+    bool ok = sl_runs_find_head(&owner->error, state, &owner->run, &head) &&
+              (head.stage != SL_STAGE_RUNNING ||
+               REFUSE(owner, "the run %s is running; try again when it has ended", head.name.text));
     for (size_t i = 0; ok && i < doubts->list.count; i++) {
         sl_store *store;
         if (doubts->list.items[i].decision != SL_APPROVED)

@@ -48,6 +48,13 @@ static const char *journal_of(const st_tool *tool, const char *id, sl_file_name 
     return sl_state_path(&tool->box->state, room, "%s/%s.journal", tool->name, id);
 }
 
+/* The database gets each of the tool's secrets by its name, as a journal does. */
+static sl_str mask(const st_tool_run *run, const sl_buf *text, bool is_json, sl_buf *room) {
+    (is_json ? sl_secrets_mask : sl_secrets_remove)(&run->call.tool->plan.arguments.secrets,
+                                                    sl_buf_str(text), room);
+    return sl_buf_str(room);
+}
+
 /* ---- Ending. ---- */
 
 static void forget_plan(st_tool_run *run) {
@@ -102,6 +109,7 @@ static void settle(st_tool_run *run) {
     int64_t spent = ran && worst->is_set ? st_run_spent(ran, worst->currency) : 0;
     int64_t kept_ms = tool->once_ms > SL_FINISHED_KEPT_MS ? tool->once_ms : SL_FINISHED_KEPT_MS;
     sl_error error;
+    sl_buf masked = {0};
     sl_db_begin(db, false);
     if (tool->quota.window.length_ms > 0)
         sl_window_add(db, &tool->quota.window, run->started_ms,
@@ -109,11 +117,13 @@ static void settle(st_tool_run *run) {
     if (ran)
         SL_DB_RUN(db, "UPDATE tool_runs SET is_done = ?2, outcome = ?3, expires = ?4 WHERE id = ?1",
                   SL_DB_NAME(run->id), SL_DB_INT(run->status == SL_STATUS_DONE),
-                  SL_DB_TEXT(sl_buf_str(&run->text)), SL_DB_INT(sl_unix_time_ms() + kept_ms));
+                  SL_DB_TEXT(mask(run, &run->text, run->status == SL_STATUS_DONE, &masked)),
+                  SL_DB_INT(sl_unix_time_ms() + kept_ms));
     else
         SL_DB_RUN(db, "DELETE FROM tool_runs WHERE id = ?1", SL_DB_NAME(run->id));
     /* If this is lost, the run stays unfinished, and its journal gives the same end. */
-    (void)sl_db_end(&error, db, true);
+    (void)sl_db_end(&error, db, !masked.failed);
+    sl_buf_free(&masked);
 }
 
 static void on_execution_end(st_execution *execution) {
@@ -185,9 +195,11 @@ static bool adopt_earlier(st_tool_run *run, int64_t now_ms, bool *has_finished) 
     run->started_ms = sl_db_integer(row, 1);
     run->reserved = sl_db_integer(row, 2);
     run->inputs.length = 0;
-    sl_buf_add(&run->inputs, sl_db_text(row, 3));
+    const sl_secrets *secrets = &run->call.tool->plan.arguments.secrets;
+    sl_secrets_unmask(secrets, sl_db_text(row, 3), &run->inputs);
     run->status = sl_db_integer(row, 4) ? SL_STATUS_DONE : SL_STATUS_FAILED;
-    sl_buf_add(&run->text, sl_db_text(row, 5));
+    if (sl_db_text(row, 5).bytes)
+        sl_secrets_unmask(secrets, sl_db_text(row, 5), &run->text);
     *has_finished = sl_db_text(row, 5).bytes;
     return run->is_known = true;
 }
@@ -206,13 +218,16 @@ static bool enter(sl_error *error, st_tool_run *run, int64_t now_ms) {
                 error->message);
         sl_window_add(db, &quota->window, now_ms, (sl_tally){1, run->reserved});
     }
+    sl_buf masked = {0};
     SL_DB_RUN(db,
               "INSERT INTO tool_runs (id, tool, is_inner, started, once, reserved, inputs) VALUES "
               "(?1, ?2, ?3, ?4, nullif(?5, ''), ?6, ?7)",
               SL_DB_NAME(run->id), SL_DB_NAME(tool->name), SL_DB_INT(run->is_inner),
               SL_DB_INT(now_ms), SL_DB_NAME(run->once), SL_DB_INT(run->reserved),
-              SL_DB_TEXT(sl_buf_str(&run->inputs)));
-    return true;
+              SL_DB_TEXT(mask(run, &run->inputs, true, &masked)));
+    bool ok = !masked.failed || sl_error_no_memory(error);
+    sl_buf_free(&masked);
+    return ok;
 }
 
 static bool make_plan(sl_error *error, st_tool_run *run) {

@@ -144,6 +144,7 @@ static bool check_config(const reading *r, st_tool *tool) {
                sl_error_set(error, SL_FAULT_USAGE,
                             "it can reach read_line(), and a tool has no console")) &&
               st_services_open(error, r->box->loop, &tool->plan, &services) &&
+              sl_secrets_add_servers(error, &tool->plan.arguments.secrets, &tool->config.servers) &&
               describe(error, tool);
     st_services_close(&services);
     tool->has_host = ok;

@@ -16,7 +16,8 @@ enum {
 enum {
     NOTHING,
     AS_SENT,
-    AS_OPEN /* in flight, or in doubt */
+    AS_OPEN, /* in flight while its run is running, and otherwise in doubt */
+    AS_LOST
 };
 
 bool sl_call_digest_of(sl_workspace *workspace, sl_str tool, const sl_value *arguments,
@@ -61,7 +62,7 @@ static bool blocks(sl_state *state, const sl_claim *claim, bool repeats_writes, 
         !find_claimant(state->db, claim, level, other->text, &still) ||
         !sl_run_name_equal(&still, other))
         return false;
-    if (level == AS_OPEN && run.stage != SL_STAGE_RUNNING) {
+    if (level == AS_LOST || (level == AS_OPEN && run.stage != SL_STAGE_RUNNING)) {
         *out = (sl_blocker){run.name, run.stage, .is_in_doubt = true};
         return true;
     }
@@ -72,7 +73,7 @@ static bool blocks(sl_state *state, const sl_claim *claim, bool repeats_writes, 
 
 bool sl_claim_is_blocked(sl_state *state, const sl_claim *claim, bool repeats_writes,
                          sl_blocker *out) {
-    for (int level = AS_OPEN; level >= (repeats_writes ? AS_OPEN : AS_SENT); level--) {
+    for (int level = AS_LOST; level >= (repeats_writes ? AS_OPEN : AS_SENT); level--) {
         char beyond[SL_RUN_NAME_SIZE + 1] = "";
         for (sl_run_name other; find_claimant(state->db, claim, level, beyond, &other);
              snprintf(beyond, sizeof beyond, "%s+", other.text))
@@ -100,6 +101,18 @@ void sl_claim_add(sl_db *db, const sl_claim *claim, int64_t now_ms) {
               SL_DB_INT(claim->digest ? AS_OPEN : NOTHING));
 }
 
+void sl_claim_doubt(sl_db *db, const sl_claim *claim) {
+    SL_DB_RUN(db, "UPDATE calls SET blocks = ?3 WHERE run = ?1 AND operation = ?2", RUN(claim->run),
+              SL_DB_NAME(claim->operation), SL_DB_INT(AS_LOST));
+}
+
+bool sl_claim_digest(sl_db *db, const sl_run_name *run, sl_str operation, sl_call_digest *out) {
+    sl_db_row *row = SL_DB_RUN(
+        db, "SELECT digest FROM calls WHERE run = ?1 AND operation = ?2 AND digest IS NOT NULL",
+        RUN(run), SL_DB_TEXT(operation));
+    return row && snprintf(out->text, sizeof out->text, "%s", sl_db_text(row, 0).bytes) > 0;
+}
+
 void sl_claim_remove(sl_db *db, const sl_claim *claim) {
     SL_DB_RUN(db, "DELETE FROM calls WHERE run = ?1 AND operation = ?2", RUN(claim->run),
               SL_DB_NAME(claim->operation));
@@ -120,12 +133,12 @@ static int64_t level_recorded(const sl_journal *journal, sl_str operation) {
 
 void sl_claims_settle(sl_db *db, const sl_run_name *run, const sl_journal *journal) {
     if (!journal) {
-        SL_DB_RUN(db, "UPDATE calls SET blocks = ?2 WHERE run = ?1 AND blocks = ?3", RUN(run),
+        SL_DB_RUN(db, "UPDATE calls SET blocks = ?2 WHERE run = ?1 AND blocks >= ?3", RUN(run),
                   SL_DB_INT(AS_SENT), SL_DB_INT(AS_OPEN));
         return;
     }
     for (sl_db_row *row =
-             SL_DB_RUN(db, "SELECT operation FROM calls WHERE run = ?1 AND blocks = ?2", RUN(run),
+             SL_DB_RUN(db, "SELECT operation FROM calls WHERE run = ?1 AND blocks >= ?2", RUN(run),
                        SL_DB_INT(AS_OPEN));
          row; row = sl_db_next(db, row))
         SL_DB_RUN(db,
@@ -137,12 +150,11 @@ void sl_claims_settle(sl_db *db, const sl_run_name *run, const sl_journal *journ
 
 void sl_claims_set_delivered(sl_db *db, const sl_run_name *run, bool is_delivered) {
     SL_DB_RUN(
-        db,
-        "UPDATE calls SET blocks = ?2 WHERE blocks != ?3 AND digest IS NOT NULL AND " OF_LINEAGE,
+        db, "UPDATE calls SET blocks = ?2 WHERE blocks < ?3 AND digest IS NOT NULL AND " OF_LINEAGE,
         RUN(run), SL_DB_INT(is_delivered ? NOTHING : AS_SENT), SL_DB_INT(AS_OPEN));
 }
 
 bool sl_claims_are_open(sl_db *db, const sl_run_name *run) {
-    return SL_DB_RUN(db, "SELECT 1 FROM calls WHERE blocks = ?2 AND " OF_LINEAGE, RUN(run),
+    return SL_DB_RUN(db, "SELECT 1 FROM calls WHERE blocks >= ?2 AND " OF_LINEAGE, RUN(run),
                      SL_DB_INT(AS_OPEN));
 }

@@ -33,8 +33,12 @@ bool sl_claim_is_blocked(sl_state *state, const sl_claim *claim, bool repeats_wr
 /* When the operation was first claimed; 0 if it never was. `is_standing` may be NULL. */
 int64_t sl_claim_time(sl_db *db, const sl_claim *claim, bool *is_standing);
 
-/* The call counts as in flight from now on. */
+/* False if it has none. */
+bool sl_claim_digest(sl_db *db, const sl_run_name *run, sl_str operation, sl_call_digest *out);
+
+/* The call counts as in flight from now on; as in doubt, though its run goes on; or not at all. */
 void sl_claim_add(sl_db *db, const sl_claim *claim, int64_t now_ms);
+void sl_claim_doubt(sl_db *db, const sl_claim *claim);
 void sl_claim_remove(sl_db *db, const sl_claim *claim);
 
 /* Learns from the journal what became of the run's calls in flight. With NULL, all were sent. */

@@ -4,10 +4,12 @@
 #include "host/shapes.h"
 #include "host/state/approvals.h"
 #include "host/state/windows.h"
+#include "value/json.h"
 
 enum {
     READS_BYTES = 8192,
-    ARGUMENTS_BYTES = 300
+    ARGUMENTS_BYTES = 300,
+    SECRET_BYTES_MAX = 1 << 17 /* the system's limit on a variable */
 };
 
 static sl_guard *guard_of(sl_warden *warden) {
@@ -16,6 +18,21 @@ static sl_guard *guard_of(sl_warden *warden) {
 
 bool sl_guard_watches(const sl_tool *tool) {
     return tool->effect != SL_EFFECT_PURE || tool->needs_approval || sl_tool_has_window(tool);
+}
+
+/* Secrets go before the text is cut, which could leave a part of one. */
+static void write_arguments(sl_buf *out, const sl_guard *guard, const sl_call *call) {
+    if (!guard->secrets->first || call->argument_count == 0) {
+        sl_preview_arguments(out, call->arguments, call->argument_count, ARGUMENTS_BYTES);
+        return;
+    }
+    sl_buf json = {0}, masked = {0};
+    sl_json_preview(&json, call->arguments[0], SECRET_BYTES_MAX + ARGUMENTS_BYTES);
+    sl_secrets_mask(guard->secrets, sl_buf_str(&json), &masked);
+    sl_buf_add(out, sl_str_clip(sl_buf_str(&masked), ARGUMENTS_BYTES));
+    sl_buf_add_cstr(out, masked.length > ARGUMENTS_BYTES ? "…" : "");
+    sl_buf_free(&json);
+    sl_buf_free(&masked);
 }
 
 /* ---- Claims. ---- */
@@ -48,10 +65,7 @@ static void write_advice(sl_buf *out, const sl_blocker *blocker) {
                                         [SL_STAGE_FAILED] = "then failed"};
     const char *run = blocker->run.text;
     if (blocker->is_in_doubt) {
-        sl_buf_printf(out,
-                      "the run %s sent this very call, and its outcome is unknown. It cannot be "
-                      "sent again until that is settled: call get_run with that id",
-                      run);
+        sl_buf_printf(out, "the run %s sent this very call, and its outcome is unknown", run);
         return;
     }
     sl_buf_printf(out, "the run %s sent this very call, and %s. ", run, fates[blocker->stage]);
@@ -68,10 +82,10 @@ static bool check_is_new(sl_guard *guard, const sl_call *call, const sl_claim *c
     if (!claim->digest ||
         !sl_claim_is_blocked(guard->state, claim, guard->run->repeats_writes, &blocker))
         return true;
-    guard->blocker = blocker.run;
+    guard->blocker = blocker;
     sl_buf text = {0};
     sl_buf_printf(&text, "%.*s(", SL_STR_ARG(call->tool->name));
-    sl_preview_arguments(&text, call->arguments, call->argument_count, ARGUMENTS_BYTES);
+    write_arguments(&text, guard, call);
     sl_buf_add_cstr(&text, ") was not sent: ");
     write_advice(&text, &blocker);
     sl_error_set(&call->cx->error, SL_FAULT_REPEATED, "%s", sl_buf_cstr(&text));
@@ -85,7 +99,7 @@ static void note_read(sl_guard *guard, const sl_call *call) {
     sl_buf *out = &guard->reads, arguments = {0};
     if (out->length > READS_BYTES)
         return;
-    sl_preview_arguments(&arguments, call->arguments, call->argument_count, ARGUMENTS_BYTES);
+    write_arguments(&arguments, guard, call);
     sl_buf_add_cstr(out, out->length > 0 ? ",{\"tool\":" : "{\"tool\":");
     sl_write_json_text(out, call->tool->name);
     sl_buf_add_cstr(out, ",\"preview\":");
@@ -189,18 +203,33 @@ static void release(sl_warden *warden, sl_call *call) {
     (void)sl_db_end(&error, db, true);
 }
 
+/* If this is lost, the call is known to be in doubt once its run has stopped. */
+static void doubt(sl_warden *warden, sl_call *call) {
+    sl_guard *guard = guard_of(warden);
+    char operation[SL_OPERATION_ID_SIZE];
+    sl_error error;
+    if (!sl_call_operation_id(call, operation))
+        return;
+    sl_db_begin(guard->state->db, false);
+    sl_claim_doubt(guard->state->db, &(sl_claim){&guard->run->name, operation});
+    (void)sl_db_end(&error, guard->state->db, true);
+}
+
 static void observe(sl_warden *warden, sl_tool *tool, sl_value result) {
     sl_shape_remember(guard_of(warden)->host, tool, result);
 }
 
-void sl_guard_init(sl_guard *guard, sl_host *host, sl_state *state, const sl_run_row *run) {
+void sl_guard_init(sl_guard *guard, sl_host *host, sl_state *state, const sl_secrets *secrets,
+                   const sl_run_row *run) {
     *guard = (sl_guard){{.screen = screen,
                          .reserve = reserve,
                          .commit = commit,
                          .release = release,
+                         .doubt = doubt,
                          .observe = observe},
                         host,
                         state,
+                        secrets,
                         run};
 }
 

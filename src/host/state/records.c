@@ -3,9 +3,9 @@
 #include "value/json.h"
 #include "value/members.h"
 
-typedef struct queue {
+typedef struct sl_record_queue {
     sl_entry_list entries;
-    size_t taken;
+    size_t taken, earlier_failures; /* the second, of the runs before the one being read */
 } queue;
 
 static bool is_read(const sl_entry *entry) {
@@ -30,21 +30,50 @@ static bool digest_of(sl_error *error, const sl_inheritance *from, const sl_entr
                               SL_STR_ARG(entry->stream));
 }
 
-static bool add(sl_error *error, const sl_inheritance *from, sl_entry *entry, sl_records *records) {
+/* One of the runs that are taken over. */
+typedef struct forerunner {
+    sl_run_name name;
+    bool repeats_writes;
+    const sl_history *history;
+} forerunner;
+
+static void drop_first_failure(sl_entry_list *entries) {
+    for (uint32_t i = 0; i < entries->count; i++) {
+        if (entries->items[i]->state == SL_ENTRY_ERR) {
+            memmove(entries->items + i, entries->items + i + 1,
+                    (--entries->count - i) * sizeof(sl_entry *));
+            return;
+        }
+    }
+}
+
+/* A write has the digest that it was claimed under, whatever its secrets stand for today. */
+static bool add(sl_error *error, const sl_inheritance *from, const forerunner *run, sl_entry *entry,
+                sl_records *records) {
     sl_arena *arena = &records->arena;
     sl_call_digest *digest = SL_NEW(arena, sl_call_digest);
-    if (digest && !digest_of(error, from, entry, digest))
+    if (digest && !sl_claim_digest(from->state->db, &run->name, entry->stream, digest) &&
+        !digest_of(error, from, entry, digest))
         return false;
     void **slot =
         digest ? sl_table_slot(arena, &records->by_digest, sl_str_of(digest->text)) : NULL;
-    return (slot && (*slot || (*slot = SL_NEW(arena, queue))) &&
-            SL_PUSH(arena, &((queue *)*slot)->entries, entry)) ||
-           sl_error_no_memory(error);
+    if (!slot || (!*slot && !(*slot = SL_NEW(arena, queue))))
+        return sl_error_no_memory(error);
+    queue *equal = *slot;
+    /* That run sent an earlier one's failed write again, and this is what came of it. */
+    if (run->repeats_writes && equal->earlier_failures > 0) {
+        drop_first_failure(&equal->entries);
+        equal->earlier_failures--;
+    }
+    if (entry->state == SL_ENTRY_ERR && !SL_PUSH(arena, &records->failed, equal))
+        return sl_error_no_memory(error);
+    return SL_PUSH(arena, &equal->entries, entry) || sl_error_no_memory(error);
 }
 
 /* A copy of an earlier run's record is passed over, since that run's journal is read too. */
-static bool add_journal(sl_error *error, const sl_inheritance *from, const sl_history *history,
+static bool add_journal(sl_error *error, const sl_inheritance *from, const forerunner *run,
                         sl_records *records) {
+    const sl_history *history = run->history;
     sl_entry *const *entries = history->answered.items;
     size_t reads_end = history->answered.count;
     while (reads_end > 0 && !(sl_entry_is_action(entries[reads_end - 1]) &&
@@ -58,16 +87,19 @@ static bool add_journal(sl_error *error, const sl_inheritance *from, const sl_hi
                                            !sl_entry_has_effect(entry, SL_STR("idempotent")) &&
                                            (is_ok || !from->heir->repeats_writes);
         if (serves && sl_entry_passage(entry) == SL_PASSAGE_SENT &&
-            !sl_entry_cut_short_by(entry).bytes && !add(error, from, entry, records))
+            !sl_entry_cut_short_by(entry).bytes && !add(error, from, run, entry, records))
             return false;
     }
+    while (records->failed.count > 0)
+        records->failed.items[--records->failed.count]->earlier_failures++;
     return true;
 }
 
 /* Only the run that began such a call has its key, under which it can be finished. */
 static bool check_open_calls(sl_error *error, const sl_history *history, const sl_run_name *run) {
     for (size_t i = 0; i < history->open.count; i++)
-        if (sl_entry_has_effect(history->open.items[i], SL_STR("recoverable")))
+        if (history->open.items[i]->state == SL_ENTRY_OPEN &&
+            sl_entry_has_effect(history->open.items[i], SL_STR("recoverable")))
             return sl_error_set(error, SL_FAULT_USAGE,
                                 "the run %s has a call under way; finish it with get_run first",
                                 run->text);
@@ -90,8 +122,9 @@ static bool drop_served(sl_error *error, const sl_inheritance *from, sl_records 
 bool sl_records_load(sl_error *error, const sl_inheritance *inheritance, sl_records *out) {
     sl_db *db = inheritance->state->db;
     sl_run_name name;
-    for (sl_db_row *row = SL_DB_RUN(db, "SELECT id FROM runs WHERE head = ?1 ORDER BY rowid",
-                                    SL_DB_NAME(inheritance->heir->name.text));
+    for (sl_db_row *row =
+             SL_DB_RUN(db, "SELECT id, repeats FROM runs WHERE head = ?1 ORDER BY rowid",
+                       SL_DB_NAME(inheritance->heir->name.text));
          row && sl_run_name_read(sl_db_text(row, 0), &name); row = sl_db_next(db, row)) {
         sl_journal *journal;
         if (!sl_run_peek(error, inheritance->state, &name, &journal))
@@ -104,7 +137,8 @@ bool sl_records_load(sl_error *error, const sl_inheritance *inheritance, sl_reco
         }
         const sl_history *history = sl_journal_history(journal);
         if (!check_open_calls(error, history, &name) ||
-            !add_journal(error, inheritance, history, out))
+            !add_journal(error, inheritance, &(forerunner){name, sl_db_integer(row, 1), history},
+                         out))
             return false;
     }
     return drop_served(error, inheritance, out);

@@ -12,6 +12,7 @@ typedef struct sl_records {
     sl_arena arena;
     sl_table by_digest;
     SL_VEC(sl_journal *) journals;
+    SL_VEC(struct sl_record_queue *) failed; /* for each failure of the journal being read */
 } sl_records;
 
 typedef struct sl_inheritance {

@@ -83,6 +83,7 @@ static void read_index(findings *f, sl_state *state) {
         if (sl_run_name_read(sl_db_text(row, 0), &run.row.name) &&
             sl_runs_find(state, &run.row.name, &run.row)) {
             run.row.program = keep(f, run.row.program);
+            (void)is_text(f, &run.row.program);
             (void)SL_PUSH(&f->arena, &f->runs, run);
         }
     }

@@ -73,7 +73,7 @@ static bool is_held(const sl_state *state, const sl_run_name *name) {
 static bool read_row(sl_state *state, const sl_run_name *name, sl_run_row *out) {
     sl_db_row *row =
         SL_DB_RUN(state->db,
-                  "SELECT coalesce(head, id), status, started, ended, repeats, program "
+                  "SELECT coalesce(head, id), status, started, ended, repeats, program, now "
                   "FROM runs WHERE id = ?1",
                   NAME(name));
     if (!row)
@@ -83,7 +83,8 @@ static bool read_row(sl_state *state, const sl_run_name *name, sl_run_row *out) 
                         sl_db_integer(row, 2),
                         sl_db_integer(row, 3),
                         sl_db_integer(row, 4),
-                        sl_db_text(row, 5)};
+                        sl_db_text(row, 5),
+                        sl_db_integer(row, 6)};
     return sl_run_name_read(sl_db_text(row, 0), &out->head);
 }
 
@@ -106,11 +107,11 @@ bool sl_runs_find_head(sl_error *error, sl_state *state, const sl_run_name *name
 
 void sl_runs_add(sl_state *state, const sl_run_row *row) {
     SL_DB_RUN(state->db,
-              "INSERT INTO runs (id, status, started, expires, repeats, program) "
-              "VALUES (?1, 'running', ?2, ?3, ?4, ?5)",
+              "INSERT INTO runs (id, status, started, expires, repeats, program, now) "
+              "VALUES (?1, 'running', ?2, ?3, ?4, ?5, ?6)",
               NAME(&row->name), SL_DB_INT(row->started_ms),
               SL_DB_INT(row->started_ms + SL_UNFINISHED_KEPT_MS), SL_DB_INT(row->repeats_writes),
-              SL_DB_TEXT(row->program));
+              SL_DB_TEXT(row->program), SL_DB_INT(row->now_ms));
 }
 
 void sl_runs_set_stage(sl_state *state, const sl_run_name *name, sl_stage stage) {
@@ -159,9 +160,10 @@ static void close_for(sl_state *state, const sl_run_name *head, const sl_run_nam
     SL_DB_RUN(state->db, "DELETE FROM approvals WHERE run = ?1", NAME(head));
 }
 
-/* Gives whether it has closed one. */
-static bool take_one_related(sl_state *state, const sl_run_name *heir) {
+/* Gives whether it has closed any, which may be related to yet others. */
+static bool take_related(sl_state *state, const sl_run_name *heir) {
     sl_run_row related;
+    bool has_closed = false;
     for (sl_db_row *row = SL_DB_RUN(
              state->db,
              "SELECT coalesce(o.head, o.id) FROM runs r JOIN runs o ON o.id = r.blocker "
@@ -172,10 +174,10 @@ static bool take_one_related(sl_state *state, const sl_run_name *heir) {
         if (sl_run_name_read(sl_db_text(row, 0), &related.name) &&
             sl_runs_find(state, &related.name, &related) && related.stage != SL_STAGE_RUNNING) {
             close_for(state, &related.name, heir);
-            return true;
+            has_closed = true;
         }
     }
-    return false;
+    return has_closed;
 }
 
 bool sl_runs_take_over(sl_error *error, sl_state *state, const sl_run_name *earlier,
@@ -188,7 +190,7 @@ bool sl_runs_take_over(sl_error *error, sl_state *state, const sl_run_name *earl
                             "the run %s is still running; wait for it with get_run",
                             head.name.text);
     close_for(state, &head.name, heir);
-    while (take_one_related(state, heir))
+    while (take_related(state, heir))
         continue;
     return true;
 }

@@ -47,7 +47,9 @@ typedef struct sl_run_row {
     sl_stage stage;
     int64_t started_ms, ended_ms; /* the second is 0 until it has finished or is taken over */
     bool repeats_writes;
-    sl_str program; /* lasts until the next run is looked up */
+    /* In the index, a JSON string with its secrets masked, which lasts until the next lookup. */
+    sl_str program;
+    int64_t now_ms; /* its input of that name */
 } sl_run_row;
 
 const char *sl_run_journal_path(const sl_state *state, const sl_run_name *name, sl_file_name *room);

@@ -13,7 +13,7 @@ static const char *const migrations[] = {
       * over, and `blocker` the run whose write this one was refused for repeating. */
      "CREATE TABLE runs (id TEXT PRIMARY KEY, status TEXT NOT NULL, started INTEGER NOT NULL,"
      " ended INTEGER, expires INTEGER NOT NULL, head TEXT, blocker TEXT,"
-     " repeats INTEGER NOT NULL, program TEXT NOT NULL);"
+     " repeats INTEGER NOT NULL, program TEXT NOT NULL, now INTEGER NOT NULL);"
      "CREATE INDEX runs_by_head ON runs (head) WHERE head IS NOT NULL;"
      "CREATE INDEX runs_by_blocker ON runs (blocker) WHERE blocker IS NOT NULL;"
      /* Their calls that are reserved. See claims.c. */
