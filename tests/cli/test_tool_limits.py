@@ -223,7 +223,7 @@ class Configuring(LimitsCase):
         details = [line.strip() for line in out.splitlines() if line.startswith("      ")]
         daily = "; the gateway counts over 24h"
         shared = f'limited by "@writes": 1 use{daily}'
-        wire = 'limited by "s.wire": 2 uses; `sum` at most 10 in all; `to` only ["a", "b*"]'
+        wire = f'limited by "s.wire": 2 uses; `sum` at most 10 in all{daily}; `to` only ["a", "b*"]'
         expected = [
             *("unsafe", shared),
             *("idempotent", 'limited by "s.tip": `n` at most 0.5 each', shared),
@@ -232,7 +232,7 @@ class Configuring(LimitsCase):
                 'limited by "s.look": `n` at most 9 in all; the gateway counts over 7d',
                 shared,
             ),
-            *("unsafe", wire + daily, shared),
+            *("unsafe", wire, shared),
         ]
         self.assertEqual((code, details), (0, expected))
 
