@@ -64,6 +64,7 @@ sluice_layer(value sl_os nettle ${RE2} ${DOUBLE_CONVERSION} m)
 # simdjson is loaded on first use.
 target_compile_definitions(sl_value PRIVATE
                            SIMDJSON_SONAME="$<TARGET_SONAME_FILE_NAME:simdjson::simdjson>")
+include(cmake/prelude.cmake)
 sluice_layer(vm sl_value)
 sluice_layer(effect sl_vm)
 sluice_layer(wire sl_value)

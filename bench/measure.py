@@ -13,6 +13,9 @@ from typing import Any
 
 # With this set, Node reads a certificate bundle before it runs anything.
 ENVIRONMENT = {name: text for name, text in os.environ.items() if name != "NODE_EXTRA_CA_CERTS"}
+# Native code is cached apart from the user's own.
+CACHE = Path(__file__).resolve().parents[1] / "build" / "bench" / "cache"
+ENVIRONMENT["XDG_CACHE_HOME"] = str(CACHE)
 
 
 class BenchError(Exception):

@@ -16,7 +16,11 @@ from targets import FULL_RECORDS, STAAL_WORKLOADS, TARGETS, WORKLOADS
 
 SMOKE_RECORDS = 500
 # In the order of Bench's fields.
-FAMILIES = {("R1", "R2"): WORKLOADS, ("S1",): STAAL_WORKLOADS, ("A1",): list(ADAPTER_WORKLOADS)}
+FAMILIES = {
+    ("R1", "R2"): WORKLOADS,
+    ("S1", "S2"): STAAL_WORKLOADS,
+    ("A1",): list(ADAPTER_WORKLOADS),
+}
 
 
 def parse_arguments() -> tuple[Bench, list[str]]:
@@ -24,7 +28,12 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     add = parser.add_argument
     add("targets", nargs="*", metavar="TARGET", help=f"any of {', '.join(TARGETS)}; default all")
     workloads = [name for family in FAMILIES.values() for name in family]
-    add("--workload", action="append", choices=workloads, help="of R1, R2, S1 or A1; default all")
+    add(
+        "--workload",
+        action="append",
+        choices=workloads,
+        help="of R1, R2, S1, S2 or A1; default all",
+    )
     add("--records", type=int, default=FULL_RECORDS, help="orders in R1; the rest scale with it")
     add("--rounds", type=int, default=5, help="runs of each program")
     add("--smoke", action="store_true", help="one small round, to check the outputs")

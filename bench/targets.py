@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
@@ -10,7 +11,7 @@ from acting import acting
 from durability import writing_at_once, writing_in_turn
 from harness import BENCH, CALLS, SHAPING, Bench, Claim, show, show_rates
 from large_programs import SHAPES, program as large_program
-from measure import Entrant, race, warmed
+from measure import CACHE, Entrant, race, run_once, warmed
 from serving import serving_reads, serving_writes
 
 WORKLOADS = sorted(file.stem for file in SHAPING.glob("*.rnlt"))
@@ -72,10 +73,12 @@ def starting(bench: Bench) -> Iterator[Claim]:
     node = Entrant("Node", ["node", bench.write("start.js", "console.log(1);\n")])
     program = bench.write("start.staal", "fn main() -> Int { return 1 }\n")
     staal = Entrant("Staal", [bench.build / "staalc", "run", program])
-    costs = bench.race([runlet, staal, lua, luajit], repeat=STARTS_PER_ROUND)
+    compile_seconds(bench, program)
+    built = Entrant("An executable", [bench.program("built"), "run"])
+    costs = bench.race([runlet, staal, built, lua, luajit], repeat=STARTS_PER_ROUND)
     # Apart, because whatever follows Node finds the processor's caches cold.
     show("return 1", costs | bench.race([node]))
-    for name in "Runlet", "Staal":
+    for name in "Runlet", "Staal", "An executable":
         ratio = costs[name].seconds / costs["Lua"].seconds
         yield Claim(f"{name}'s start over Lua's", ratio, 1.5, True)
 
@@ -159,6 +162,39 @@ def computing(bench: Bench) -> Iterator[Claim]:
         yield Claim("growth: time at ten times the size", ratio, 12, True)
 
 
+def compile_seconds(bench: Bench, program: Path) -> float:
+    """Of a build, with an empty cache."""
+    shutil.rmtree(CACHE, ignore_errors=True)
+    command: list[str | Path] = [
+        bench.build / "staalc",
+        "build",
+        program,
+        "-o",
+        bench.program("built"),
+    ]
+    return run_once(bench.program("stopwatch"), Entrant("build", command, prints_json=False))[
+        1
+    ].seconds
+
+
+def computing_natively(bench: Bench) -> Iterator[Claim]:
+    """Staal as native code, whole process, with a warm cache"""
+    speedups = []
+    for workload in bench.staal_workloads:
+        staal, _, luajit, c = staal_heat(bench, workload)
+        cold = compile_seconds(bench, STAAL / f"{workload}.staal")
+        costs = bench.race([Entrant("Staal", [*staal.command, "--engine", "native"]), luajit, c])
+        show(workload, costs)
+        print(f"  {'':16} a cold compile takes {cold:.2f} s")
+        speedups.append(costs["LuaJIT"].seconds / costs["Staal"].seconds)
+        yield Claim(f"{workload}: speed over LuaJIT", speedups[-1], 1)
+        if workload == "integer_loops":
+            yield Claim(
+                f"{workload}: time over C's", costs["Staal"].seconds / costs["C"].seconds, 2, True
+            )
+    yield Claim("geometric mean of the speeds", geometric_mean(speedups), 2)
+
+
 def checking_staal(bench: Bench) -> Iterator[Claim]:
     """`staalc check` on generated programs, whole process"""
     for shape in SHAPES:
@@ -183,6 +219,7 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Claim]]] = {
     "G2": serving_reads,
     "G3": serving_writes,
     "S1": computing,
+    "S2": computing_natively,
     "C1": checking_staal,
     "A1": acting,
     "D1": writing_in_turn,

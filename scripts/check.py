@@ -81,6 +81,8 @@ def tests() -> Iterator[Check]:
         for suffix, build in (("", SANITIZED), (", release", RELEASE)):
             arguments = ["--bin", str(build / command), f"tests/conformance/{language}"]
             yield Check(f"{language} cases{suffix}", [runner + arguments], CONFORMANCE)
+    native = ["--engine", "native", "--bin", str(RELEASE / "staalc"), "tests/conformance/staal"]
+    yield Check("staal cases, native", [runner + native], CONFORMANCE)
     unittest = [sys.executable, "-m", "unittest", "discover", "-s", "tests/cli", "-p"]
     modules = [Path(file).name for file in files("test_*.py", under=("tests/cli",))]
     yield Check("commands", [[*unittest, module] for module in modules], UNITTEST)
@@ -170,6 +172,7 @@ def main() -> int:
         os.environ.update(
             RUNLET=str(SANITIZED / "runlet"),
             STAALC=str(SANITIZED / "staalc"),
+            XDG_CACHE_HOME=str(RELEASE / "cache"),
             # ASan checks all of memmem's haystack on each call, which makes a scan quadratic.
             ASAN_OPTIONS=f"{common}:detect_leaks=1:allocator_may_return_null=1:intercept_memmem=0",
             UBSAN_OPTIONS=f"{common}:print_stacktrace=1",

@@ -35,11 +35,13 @@ sl_recovery sl_recovery_of(const sl_options *options, unsigned needless) {
     start_command(&recovery.resolve, options, "resolve");
     add_options(&recovery.resolve, options, SL_OPTION_JOURNAL);
 
-    const char *file = options->operand;
-    recovery.reads_program = strcmp(file, "-") == 0;
     start_command(&recovery.resume, options, "resume");
-    sl_buf_add_cstr(&recovery.resume, file[0] == '-' && file[1] ? " ./" : " ");
-    sl_write_shell_word(&recovery.resume, sl_str_of(file));
+    const char *file = options->operand;
+    if (file) {
+        recovery.reads_program = strcmp(file, "-") == 0;
+        sl_buf_add_cstr(&recovery.resume, file[0] == '-' && file[1] ? " ./" : " ");
+        sl_write_shell_word(&recovery.resume, sl_str_of(file));
+    }
     add_options(&recovery.resume, options, ~needless);
     return recovery;
 }

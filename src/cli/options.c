@@ -181,8 +181,10 @@ static void write_row(sl_buf *out, const char *name, const char *format, const c
     sl_buf_printf(out, "%*s%s", USAGE_COLUMN - (int)(out->length - start), "", summary);
 }
 
-static void write_options(sl_buf *out, const sl_option_row *rows) {
+static void write_options(sl_buf *out, const sl_option_row *rows, unsigned taken) {
     for (const sl_option_row *row = rows; row->name; row++) {
+        if (!(row->option & taken))
+            continue;
         write_row(out, row->name, "%s", row->value, row->summary);
         sl_buf_add_cstr(out, row->may_repeat ? "; may repeat\n" : "\n");
     }
@@ -195,7 +197,9 @@ void sl_write_usage(sl_buf *out, const sl_cli *cli) {
         sl_buf_printf(out, "       %s %s is short for %s %s %s\n", cli->name, commands->operand,
                       cli->name, commands->name, commands->operand);
     sl_buf_add_cstr(out, "\nCommands:\n");
+    unsigned taken = 0;
     for (const sl_command *command = commands; command->name; command++) {
+        taken |= command->options;
         const char *required =
             command->operand_may_repeat && !strchr(command->operand, ' ') ? "%s..." : "%s";
         write_row(out, command->name, command->operand_is_optional ? "[%s]" : required,
@@ -203,8 +207,8 @@ void sl_write_usage(sl_buf *out, const sl_cli *cli) {
         sl_buf_add_char(out, '\n');
     }
     sl_buf_add_cstr(out, "\nOptions:\n");
-    write_options(out, cli->options);
-    write_options(out, general_rows);
+    write_options(out, cli->options, taken);
+    write_options(out, general_rows, GENERAL_OPTIONS);
     sl_buf_add_cstr(
         out, "\nExit codes: 0 done; 1 invalid or failed; 2 bad usage, file, config or journal;\n"
              "3 stopped, and can go on if it has a journal.\n");

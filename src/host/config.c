@@ -134,6 +134,10 @@ const char *sl_default_journals_path(sl_arena *arena) {
     return users_own(arena, "XDG_STATE_HOME", "/.local/state", "runs");
 }
 
+const char *sl_default_cache_path(sl_arena *arena) {
+    return users_own(arena, "XDG_CACHE_HOME", "/.cache", "native");
+}
+
 /* Never a file in the working directory, where a cloned repository could put one. A file that is
  * there but cannot be read is an error, or its limits would vanish. */
 static bool find_default(sl_error *error, sl_config *config) {

@@ -60,6 +60,7 @@ typedef struct sl_setup {
 /* The user's own, whether or not they exist. NULL if there is no home, or no memory. */
 const char *sl_default_config_path(sl_arena *arena);
 const char *sl_default_journals_path(sl_arena *arena);
+const char *sl_default_cache_path(sl_arena *arena); /* for native code */
 
 /* Makes one that holds nothing yet, for another reader to fill. */
 void sl_config_init(sl_config *config, const char *path, const sl_settings *defaults);

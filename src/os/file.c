@@ -141,3 +141,9 @@ bool sl_file_replace(sl_error *error, const char *path, sl_str contents) {
         (void)unlink(temporary);
     return ok;
 }
+
+bool sl_is_same_file(const char *path, const char *other_path) {
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}

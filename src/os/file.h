@@ -25,6 +25,9 @@ int sl_file_map(int fd, size_t size, sl_file *out);
 
 void sl_file_free(sl_file *file);
 
+/* False if either is missing. */
+bool sl_is_same_file(const char *path, const char *other_path);
+
 /* With those above it. New ones are only their user's. Failure is SL_FAULT_USAGE. */
 bool sl_make_folder(sl_error *error, const char *path);
 

@@ -1,5 +1,6 @@
 #include "os/interrupt.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 #include "os/system.h"
@@ -51,6 +52,11 @@ bool sl_interrupts_watch(sl_error *error, sl_loop *loop, void (*on_signal)(void 
     }
     *out = interrupts;
     return true;
+}
+
+bool sl_interrupts_are_pending(void *interrupts) {
+    struct pollfd signals = {((sl_interrupts *)interrupts)->loop->uv.signal_pipefd[0], POLLIN};
+    return poll(&signals, 1, 0) > 0;
 }
 
 void sl_interrupts_close(sl_interrupts *interrupts) {

@@ -12,6 +12,9 @@ bool sl_interrupts_watch(sl_error *error, sl_loop *loop, void (*on_signal)(void 
                          void *data, sl_interrupts **out);
 
 /* Before the loop is closed. The signals get their default effect back. */
+/* Whether a signal waits for the loop, which is being held up. `interrupts` is an sl_interrupts. */
+bool sl_interrupts_are_pending(void *interrupts);
+
 void sl_interrupts_close(sl_interrupts *interrupts);
 
 #endif

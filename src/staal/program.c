@@ -43,12 +43,13 @@ static void locate_all(st_program *program) {
     }
 }
 
-static bool load_and_check(sl_error *error, const char *path, st_program *program) {
+static bool load_and_check(sl_error *error, const char *path, const st_sources *sources,
+                           st_program *program) {
     sl_arena *arena = program->diags.arena = &program->frozen.arena;
     program->modules = SL_NEW(arena, st_modules);
     if (!program->modules)
         return sl_error_no_memory(error);
-    if (!st_modules_load(error, path, &program->diags, program->modules))
+    if (!st_modules_load(error, path, sources, &program->diags, program->modules))
         return false;
     if (program->diags.error_count == 0 && st_check_types(program) && !arena->failed)
         st_check_rules(&program->core, &program->diags);
@@ -59,11 +60,16 @@ static bool load_and_check(sl_error *error, const char *path, st_program *progra
 }
 
 bool st_program_load(sl_error *error, const char *path, st_program **out) {
+    return st_program_load_from(error, path, NULL, out);
+}
+
+bool st_program_load_from(sl_error *error, const char *path, const st_sources *sources,
+                          st_program **out) {
     st_program *program = calloc(1, sizeof *program);
     if (!program)
         return sl_error_no_memory(error);
     sl_ctx_init_frozen(&program->frozen, &program->workspace);
-    if (!load_and_check(error, path, program)) {
+    if (!load_and_check(error, path, sources, program)) {
         st_program_free(program);
         return false;
     }

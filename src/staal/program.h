@@ -5,6 +5,8 @@
 #include "base/diag.h"
 #include "staal/core/core.h"
 
+struct st_sources;
+
 typedef struct st_program {
     sl_ctx frozen; /* its arena holds everything below */
     sl_workspace workspace;
@@ -16,6 +18,9 @@ typedef struct st_program {
 /* Reads the file and what it imports, and checks them. A wrong program is not a failure: see
  * `diags`. A first file that cannot be read is SL_FAULT_USAGE. */
 bool st_program_load(sl_error *error, const char *path, st_program **out);
+/* Likewise, but the files are those of `sources`, which it copies. */
+bool st_program_load_from(sl_error *error, const char *path, const struct st_sources *sources,
+                          st_program **out);
 void st_program_free(st_program *program);
 
 /* Appends each error, with its source line and its notes, and then how many there are. */

@@ -32,6 +32,9 @@ enum {
     SL_STEPS_PER_VISIT = 16 /* printing, converting or descending into one value */
 };
 
+/* For typed code, whose limit is on statements. */
+#define SL_STEPS_PER_OPERATION_MAX 2000000000
+
 typedef struct sl_ctx {
     int64_t steps_left, bytes_left;
     uint64_t counted; /* SL_TAG_COUNTED, or 0 if frozen */

@@ -188,6 +188,12 @@ static inline sl_list *sl_list_to_fill(sl_ctx *cx, sl_value *old, uint32_t count
     return storage;
 }
 
+/* *height starts at 1, and ends as the list's. */
+static inline void sl_list_fill(sl_list *storage, uint32_t index, sl_value item, unsigned *height) {
+    storage->items[index] = sl_retain(item);
+    *height = sl_height_with(*height, item);
+}
+
 /* An Integer itself, or a built list's first item: an enum's variant, or a function's entry. */
 static inline int64_t sl_first_integer(sl_value value) {
     return sl_is_integer(value) ? value.as.integer : value.as.list->items[0].as.integer;

@@ -1,26 +1,13 @@
 #include "vm/builder.h"
 
-typedef enum role {
-    NONE,
-    REGISTER,
-    VALUE,
-    VALUES,
-    LABEL,
-    DATA,
-    FRAME_SIZE,
-    NUMBER
-} role;
-
-static const struct {
-    uint8_t a, b, c;
-} roles[] = {
-#define SL_OPCODE(name, a, b, c) {a, b, c},
+const struct sl_roles sl_roles[] = {
+#define SL_OPCODE(name, a, b, c) {SL_ROLE_##a, SL_ROLE_##b, SL_ROLE_##c},
 #include "vm/opcodes.def"
 #undef SL_OPCODE
 };
 
 /* For each instruction that has one, the form that reads only registers. */
-static const uint16_t register_forms[SL_COUNT(roles)] = {
+static const uint16_t register_forms[SL_OPCODE_COUNT] = {
 #define SL_OPCODE(name, a, b, c)
 #define SL_UNARY(name, operation) [SL_OP_##name] = SL_OP_##name##_OF_REGISTERS,
 #define SL_BINARY SL_UNARY
@@ -102,9 +89,9 @@ uint32_t sl_pool(sl_builder *builder, const sl_operand *operands, size_t count) 
 void sl_close_frame(sl_builder *builder, uint32_t first, uint32_t frame_size) {
     for (uint32_t i = first; i < builder->instructions.count; i++) {
         sl_instruction *instruction = &builder->instructions.items[i];
-        if (roles[instruction->op].a == REGISTER && (instruction->a & SL_BEYOND_FRAME))
+        if (sl_roles[instruction->op].a == SL_ROLE_REGISTER && (instruction->a & SL_BEYOND_FRAME))
             instruction->a += frame_size - SL_BEYOND_FRAME;
-        if (roles[instruction->op].b == FRAME_SIZE)
+        if (sl_roles[instruction->op].b == SL_ROLE_FRAME_SIZE)
             instruction->b = frame_size;
     }
 }
@@ -133,7 +120,7 @@ static void choose_register_forms(sl_builder *builder) {
     for (uint32_t i = 0; i < builder->instructions.count; i++) {
         sl_instruction *instruction = &builder->instructions.items[i];
         uint32_t operands =
-            instruction->b | (roles[instruction->op].c == VALUE ? instruction->c : 0);
+            instruction->b | (sl_roles[instruction->op].c == SL_ROLE_VALUE ? instruction->c : 0);
         if (register_forms[instruction->op] && !(operands & SL_OPERAND_CONSTANT))
             instruction->op = register_forms[instruction->op];
     }
@@ -143,15 +130,20 @@ static void resolve_labels(sl_builder *builder) {
     const uint32_t *labels = builder->labels.items;
     for (uint32_t i = 0; i < builder->instructions.count; i++) {
         sl_instruction *instruction = &builder->instructions.items[i];
-        if (roles[instruction->op].a == LABEL)
+        if (sl_roles[instruction->op].a == SL_ROLE_LABEL)
             instruction->a = labels[instruction->a];
-        if (roles[instruction->op].b == LABEL)
+        if (sl_roles[instruction->op].b == SL_ROLE_LABEL)
             instruction->b = labels[instruction->b];
-        if (roles[instruction->op].c == LABEL)
+        if (sl_roles[instruction->op].c == SL_ROLE_LABEL)
             instruction->c = labels[instruction->c];
     }
     for (uint32_t i = 0; i < builder->handlers.count; i++)
         builder->handlers.items[i]->target = labels[builder->handlers.items[i]->target];
+    for (uint32_t i = 0; i < builder->functions.count; i++) {
+        sl_function *function = &builder->functions.items[i];
+        function->first = labels[function->first];
+        function->end = labels[function->end];
+    }
 }
 
 #define KEEP(builder, vec, count) sl_keep(builder, (vec).items, (count) * sizeof *(vec).items)
@@ -167,6 +159,8 @@ bool sl_builder_finish(sl_error *error, sl_builder *builder, sl_code **out) {
         code->info = KEEP(builder, builder->info, builder->instructions.count);
         code->operand_pool = KEEP(builder, builder->operand_pool, builder->operand_pool.count);
         code->constants = KEEP(builder, builder->constants, builder->constants.count);
+        code->functions = KEEP(builder, builder->functions, builder->functions.count);
+        code->function_count = builder->functions.count;
         code->constant_count = builder->constants.count;
         ok = !code->frozen.arena.failed;
     }

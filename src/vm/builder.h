@@ -20,7 +20,8 @@ typedef struct sl_builder {
     SL_VEC(sl_operand) operand_pool;
     SL_VEC(uint32_t) labels;
     SL_VEC(sl_handler *) handlers;
-    sl_instruction spare; /* stands in for one that could not be stored */
+    SL_VEC(sl_function) functions; /* with labels for their instructions */
+    sl_instruction spare;          /* stands in for one that could not be stored */
 } sl_builder;
 
 bool sl_builder_open(sl_error *error, sl_builder *builder);

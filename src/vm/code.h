@@ -10,7 +10,22 @@ typedef enum sl_opcode {
 #define SL_OPCODE(name, a, b, c) SL_OP_##name,
 #include "vm/opcodes.def"
 #undef SL_OPCODE
+    SL_OPCODE_COUNT
 } sl_opcode;
+
+typedef enum sl_role {
+    SL_ROLE_NONE,
+    SL_ROLE_REGISTER,
+    SL_ROLE_VALUE,
+    SL_ROLE_VALUES,
+    SL_ROLE_LABEL,
+    SL_ROLE_DATA,
+    SL_ROLE_FRAME_SIZE,
+    SL_ROLE_NUMBER
+} sl_role;
+
+/* For each opcode, the sl_role of each operand. */
+extern const struct sl_roles { uint8_t a, b, c; } sl_roles[SL_OPCODE_COUNT];
 
 /* How far the other forms of an instruction on Integers lie after it. */
 enum {
@@ -81,12 +96,25 @@ typedef struct sl_instruction_info {
     const sl_handler *handler; /* NULL: a failure ends the task */
 } sl_instruction_info;
 
+/* One of typed code. */
+typedef struct sl_function {
+    uint32_t first, end;          /* instructions */
+    sl_operand frame_size, reach; /* the second, with the arguments that it passes */
+    uint32_t parameter_count;     /* that a caller passes */
+    uint32_t capture_count;
+    uint32_t counted, counted_count; /* its registers that are not scalar, in the operand pool */
+    uint64_t integer_parameters;     /* a bit for each of the first 64 that is an Integer */
+    bool gives_integer;
+} sl_function;
+
 typedef struct sl_code {
     const sl_instruction *instructions;
     const sl_instruction_info *info;
     const sl_value *constants;
     const sl_operand *operand_pool;
-    uint32_t constant_count;
+    const sl_function *functions;       /* in the order of their instructions */
+    const struct sl_compiled *compiled; /* may be NULL */
+    uint32_t constant_count, function_count;
     uint32_t register_count, input_count; /* the inputs are the first registers */
     uint32_t
         largest_frame; /* in bytes, with the arguments it passes; 0 if there are no functions */

@@ -2,6 +2,7 @@
  * An instruction ends in one of five ways: STEP or JUMP_TO; `reschedule`, having put the task
  * wherever it waits; `fault`, with an error in the context; or `raise`, with a failure. */
 #include "value/typed.h"
+#include "vm/compiled/compiled.h"
 #include "vm/failure.h"
 #include "vm/instructions.h"
 #include "vm/typed.h"
@@ -415,11 +416,8 @@ op_BUILD : {
     sl_list *storage = sl_list_to_fill(cx, REGISTER(at->a), count, at->x);
     REQUIRE(storage);
     unsigned height = 1;
-    for (uint32_t i = 0; i < count; i++) {
-        sl_value part = sl_retain(*VALUE(parts[i]));
-        storage->items[i] = part;
-        height = sl_height_with(height, part);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        sl_list_fill(storage, i, *VALUE(parts[i]), &height);
     sl_assign(cx, REGISTER(at->a), sl_container(cx, SL_TAG_LIST, height, count, storage));
     STEP();
 }
@@ -515,6 +513,18 @@ op_RETURN_SCALAR : {
     LEAVE();
     sl_op_copy(cx, REGISTER(at->a), result);
     STEP();
+}
+
+op_COMPILED : {
+    sl_value result = sl_do_compiled(machine, task, at, &failure);
+    if (SL_UNLIKELY(result.head == SL_TAG_UNSET)) {
+        at = machine->at;
+        REQUIRE(failure.head != SL_TAG_UNSET);
+        goto raise;
+    }
+    LEAVE();
+    sl_assign(cx, REGISTER(at->a), result);
+    JUMP_OR_PAUSE(at + 1);
 }
 
 op_NEST:

@@ -110,8 +110,6 @@ struct sl_machine {
     sl_ctx cx;
 };
 
-#define SL_STEPS_PER_OPERATION_MAX 2000000000
-
 typedef enum sl_machine_state {
     SL_MACHINE_WAITING, /* for the host */
     SL_MACHINE_PAUSED,

@@ -28,6 +28,7 @@ typedef struct sl_routine_call {
 /* A front end keeps its own facts after this, in a larger struct. */
 struct sl_routine_site {
     sl_routine_end (*run)(sl_routine_call *call);
+    bool only_fails; /* at once, given one argument */
 };
 
 /* Borrowed, and the same in every stage. */

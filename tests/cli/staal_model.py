@@ -51,6 +51,7 @@ FORMS = {
         ("({} - {})", "int int", lambda a, b: a - b),
         ("(-{} / rem({}, 9))", "int int", lambda a, b: divide(-a, remainder(b, 9))),
         ("len({})", "text", len),
+        ("minor_units(0.07 EUR * {} - 0.01 EUR)", "int", lambda n: require(n > 0, 7 * n - 1)),
         ("len({})", "map", len),
         ("sum({})", "list", sum),
         ("{}[rem({}, 2)]", "list int", lambda a, i: item_at(a, remainder(i, 2))),
@@ -95,9 +96,12 @@ START = [
 
 
 class Program:
-    def __init__(self, seed):
+    def __init__(self, seed, names=("f", "g", "h"), depth=3, is_pure=False):
+        """A pure one neither prints nor catches, so its functions can all be native code."""
         self.random, self.serial, self.functions = random.Random(seed), 0, []
-        self.source = HEAD + "".join(self.function(name) for name in ("f", "g", "h"))
+        self.depth, self.is_pure = depth, is_pure
+        self.definitions = "".join(self.function(name) for name in names)
+        self.source = HEAD + self.definitions
         calls = [(f"{name}(2, 7)", lambda env, f=f: f(2, 7)) for name, f in self.functions]
         self.main = self.sequence([step for call in calls for step in self.attempt(*call)])
         self.source += f"fn main() {self.main[0]}\n"
@@ -127,7 +131,9 @@ class Program:
             scope["names"].append((variable := self.fresh(), kind, True))
             literal = source, lambda env, value=value: value
             lets.append(self.bind(f"let {variable}: {TYPES[kind]}", variable, literal))
-        body = self.sequence([*lets, *self.statements(scope, 3), self.leave(scope, "return")])
+        body = self.sequence(
+            [*lets, *self.statements(scope, self.depth), self.leave(scope, "return")]
+        )
 
         def call(a, b):
             try:
@@ -171,15 +177,18 @@ class Program:
     def fold(self, scope, depth):
         items, start = self.expression("list", scope, depth), self.expression("int", scope, depth)
         text = self.random.choice([name for name, kind, _ in scope["names"] if kind == "text"])
+        is_called = self.random.random() < 0.5  # one that can fail is not inlined
 
         def evaluate(env):
             visited, total = items[1](env), start[1](env)
             for item in visited:
-                self.step()
+                for _ in range(1 + is_called):
+                    self.step()
                 total = remainder(total + item + len(env[text]), 31)
             return total
 
-        combine = f"fn(t: Int, x: Int) -> Int {{ return rem(t + x + len({text}), 31) }}"
+        never = 'if false { fail("never") } ' if is_called else ""
+        combine = f"fn(t: Int, x: Int) -> Int {{ {never}return rem(t + x + len({text}), 31) }}"
         return f"fold({items[0]}, {start[0]}, {combine})", evaluate
 
     def bind(self, head, name, value):
@@ -225,7 +234,8 @@ class Program:
         return source, run
 
     def statements(self, scope, depth):
-        forms = {"let": 3, "set": 5, "print": 2, "try": bool(self.functions)}
+        forms = {"let": 3, "set": 5}
+        forms |= {} if self.is_pure else {"print": 2, "try": bool(self.functions)}
         forms |= {"if": 3, "match": 1, "loop": 2} if depth > 0 else {}
         forms |= {"break": 1, "continue": 1} if scope["in_loop"] and depth < 2 else {}
         forms |= {"return": 0.2, "fail": 0.1} if depth < 3 else {}

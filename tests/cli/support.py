@@ -52,7 +52,7 @@ class CommandCase(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         self.environment = os.environ | {"HOME": str(self.folder), "TERM": "xterm"}
-        for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "NO_COLOR"):
+        for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "NO_COLOR"):
             self.environment.pop(name, None)
 
     def write(self, name: str, content: str | bytes | Json) -> str:

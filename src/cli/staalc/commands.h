@@ -10,5 +10,7 @@ int st_command_config(const sl_options *options, sl_console *console);
 int st_command_schema(const sl_options *options, sl_console *console);
 int st_command_test(const sl_options *options, sl_console *console);
 int st_command_mcp(const sl_options *options, sl_console *console);
+int st_command_build(const sl_options *options, sl_console *console);
+int st_command_run_carried(const sl_options *options, sl_console *console); /* of an executable */
 
 #endif

@@ -39,14 +39,20 @@ static int report(const st_execution *execution, const sl_recovery *recovery, sl
 
 static bool make_plan(sl_error *error, const sl_options *options, st_program *program,
                       sl_config *config, st_plan *out) {
+    if (options->config_path && (options->given & (SL_OPTION_ENTRY | SL_OPTION_INPUT))) {
+        *out = (st_plan){0};
+        return sl_error_set(error, SL_FAULT_USAGE,
+                            "--config gives the entry and the inputs, so it does not go with %s",
+                            options->entry ? "--entry" : "--input");
+    }
     if (options->config_path)
         return st_plan_read(error, program, config, out);
     return st_plan_from_words(error, program, config, st_entry_name(options), options->inputs.items,
                               options->inputs.count, out);
 }
 
-static int run(const void *data, st_program *program, sl_console *console) {
-    const sl_options *options = data;
+int st_run_program(const sl_options *options, st_program *program, st_native *native,
+                   sl_console *console) {
     sl_error error;
     st_session session;
     st_plan plan;
@@ -56,7 +62,9 @@ static int run(const void *data, st_program *program, sl_console *console) {
     session.runtime.recovery = &recovery;
     if (make_plan(&error, options, program, &session.runtime.config, &plan) &&
         st_session_start(&error, options, console, STDOUT_FILENO, &session)) {
-        st_session_execute(&session, &plan, options->log_path, sl_journaling_of(options));
+        st_session_execute(&session, native,
+                           (st_execution_options){&plan, .log_path = options->log_path,
+                                                  sl_journaling_of(options)});
         exit_code = report(&session.execution, &recovery, console);
         if (SL_FREES_AT_EXIT)
             st_execution_free(&session.execution);
@@ -69,16 +77,25 @@ static int run(const void *data, st_program *program, sl_console *console) {
     return exit_code;
 }
 
-static bool check_options(sl_error *error, const sl_options *options) {
-    if (options->config_path && (options->given & (SL_OPTION_ENTRY | SL_OPTION_INPUT)))
-        return sl_error_set(error, SL_FAULT_USAGE,
-                            "--config gives the entry and the inputs, so it does not go with %s",
-                            options->entry ? "--entry" : "--input");
-    return st_check_engine(error, options, false);
+static int run_interpreted(const void *options, st_program *program, sl_console *console) {
+    return st_run_program(options, program, NULL, console);
+}
+
+static int run_natively(const void *options, st_program *program, sl_console *console) {
+    sl_error error;
+    st_native native = {0};
+    int exit_code = st_make_native(&error, program, &native)
+                        ? st_run_program(options, program, &native, console)
+                        : sl_console_refuse(console, &error);
+    st_native_free(&native);
+    return exit_code;
 }
 
 int st_command_run(const sl_options *options, sl_console *console) {
     sl_error error;
-    return check_options(&error, options) ? st_with_program(options->operand, console, run, options)
-                                          : sl_console_refuse(console, &error);
+    unsigned engine;
+    if (!st_read_engines(&error, options, false, &engine))
+        return sl_console_refuse(console, &error);
+    return st_with_program(options->operand, console,
+                           engine == ST_NATIVE ? run_natively : run_interpreted, options);
 }

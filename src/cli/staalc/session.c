@@ -20,15 +20,23 @@ const char *st_entry_name(const sl_options *options) {
     return options->entry ? options->entry : "main";
 }
 
-bool st_check_engine(sl_error *error, const sl_options *options, bool may_be_both) {
-    const char *engine = options->engine;
-    if (!engine || strcmp(engine, "interpreter") == 0)
+bool st_read_engines(sl_error *error, const sl_options *options, bool may_be_both, unsigned *out) {
+    static const char *const names[] = {
+        [ST_INTERPRETER] = "interpreter", [ST_NATIVE] = "native", [ST_BOTH_ENGINES] = "both"};
+    if (!options->engine) {
+        *out = may_be_both && sl_has_compiler() ? ST_BOTH_ENGINES : ST_INTERPRETER;
         return true;
-    if (strcmp(engine, "native") == 0 || (may_be_both && strcmp(engine, "both") == 0))
-        return sl_error_set(error, SL_FAULT_USAGE,
-                            "--engine %s: this version has no native engine; use interpreter",
-                            engine);
-    return sl_error_set(error, SL_FAULT_USAGE, "--engine must be interpreter, not %s", engine);
+    }
+    for (*out = ST_INTERPRETER; *out <= (may_be_both ? ST_BOTH_ENGINES : ST_NATIVE); ++*out)
+        if (strcmp(options->engine, names[*out]) == 0)
+            return true;
+    return sl_error_set(error, SL_FAULT_USAGE, "--engine must be interpreter%s, not %s",
+                        may_be_both ? ", native or both" : " or native", options->engine);
+}
+
+bool st_make_native(sl_error *error, const st_program *program, st_native *native) {
+    return st_native_emit(error, program, native) && st_native_obtain(error, native) &&
+           st_native_load(error, sl_buf_str(&native->object), native);
 }
 
 static void on_end(st_execution *execution) {
@@ -50,10 +58,14 @@ bool st_session_start(sl_error *error, const sl_options *options, sl_console *co
            sl_terminal_open(error, session->runtime.loop, output, &session->terminal);
 }
 
-void st_session_execute(st_session *session, st_plan *plan, const char *log_path,
-                        sl_journaling journaling) {
-    st_execution_options options = {plan, sl_terminal_tools(session->terminal), log_path,
-                                    journaling, .on_end = on_end};
+void st_session_execute(st_session *session, st_native *native, st_execution_options options) {
+    options.console = options.console ? options.console : sl_terminal_tools(session->terminal);
+    options.native = native;
+    options.on_end = on_end;
+    if (native) {
+        native->compiled.is_interrupted = sl_interrupts_are_pending;
+        native->compiled.data = session->runtime.interrupts;
+    }
     session->runtime.done = false;
     st_execution_start(&session->runtime.host, &options, &session->execution);
     sl_runtime_wait(&session->runtime);

@@ -5,6 +5,7 @@
 #include "adapter/console/terminal.h"
 #include "cli/runtime.h"
 #include "host/staal/execution.h"
+#include "host/staal/native.h"
 
 typedef int st_program_user(const void *data, st_program *program, sl_console *console);
 
@@ -15,8 +16,21 @@ int st_with_program(const char *path, sl_console *console, st_program_user *use,
 /* That of --entry, or else the usual one. */
 const char *st_entry_name(const sl_options *options);
 
-/* `may_be_both` is for a command that can compare the engines. */
-bool st_check_engine(sl_error *error, const sl_options *options, bool may_be_both);
+enum {
+    ST_INTERPRETER = 1,
+    ST_NATIVE = 2,
+    ST_BOTH_ENGINES = ST_INTERPRETER | ST_NATIVE
+};
+
+/* `may_be_both` is for a command that can compare the engines, and by default does if it can. */
+bool st_read_engines(sl_error *error, const sl_options *options, bool may_be_both, unsigned *out);
+
+/* Compiles it if need be, and loads it. Free `native` either way. */
+bool st_make_native(sl_error *error, const st_program *program, st_native *native);
+
+/* `staalc run` or `resume`, from here on. `native` may be NULL. Gives the exit code. */
+int st_run_program(const sl_options *options, st_program *program, st_native *native,
+                   sl_console *console);
 
 /* It is never moved. */
 typedef struct st_session {
@@ -32,9 +46,9 @@ void st_session_init(const sl_options *options, st_session *session);
 bool st_session_start(sl_error *error, const sl_options *options, sl_console *console, int output,
                       st_session *session);
 
-/* Returns when `execution` has ended. The caller frees that. `log_path` may be NULL. */
-void st_session_execute(st_session *session, st_plan *plan, const char *log_path,
-                        sl_journaling journaling);
+/* Returns when `execution` has ended. The caller frees that. `native` may be NULL, and so may the
+ * options' console, for the session's own. */
+void st_session_execute(st_session *session, st_native *native, st_execution_options options);
 
 /* Whether or not it started. Returns when the servers are gone. */
 void st_session_close(st_session *session);

@@ -1,10 +1,10 @@
 #include "host/staal/execution.h"
 
-#include <sys/stat.h>
-
 #include "host/printable.h"
 #include "host/staal/identity.h"
+#include "host/staal/native.h"
 #include "host/staal/tools.h"
+#include "os/file.h"
 #include "staal/runtime/routines.h"
 #include "staal/syntax/modules.h"
 
@@ -16,6 +16,8 @@ static st_execution *execution_of(sl_job *job) {
 
 static void announce_end(sl_job *job) {
     st_execution *execution = execution_of(job);
+    if (execution->log && execution->options.log_text)
+        sl_buf_add(execution->options.log_text, sl_log_text(execution->log));
     (void)sl_log_close(&execution->log_error, execution->log);
     execution->log = NULL;
     execution->options.on_end(execution);
@@ -72,18 +74,13 @@ static bool open_journal(st_execution *execution) {
                 : sl_journaling_create(error, journaling, identity, &execution->journal));
 }
 
-static bool is_same_file(const char *path, const char *other_path) {
-    struct stat one, other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool open_log(st_execution *execution) {
     const char *path = execution->options.log_path;
-    if (path && execution->journal && is_same_file(path, execution->options.journaling.path))
+    if (path && execution->journal && sl_is_same_file(path, execution->options.journaling.path))
         return sl_error_set(&execution->error, SL_FAULT_USAGE,
                             "the log %s would replace the journal; name another file", path);
-    return !path || sl_log_open(&execution->error, path, &execution->log);
+    return !(path || execution->options.log_text) ||
+           sl_log_open(&execution->error, path, &execution->log);
 }
 
 static bool open_own_services(st_execution *execution) {
@@ -108,17 +105,20 @@ static bool open_services(st_execution *execution) {
 
 static bool start_run(st_execution *execution) {
     const st_plan *plan = execution->options.plan;
-    st_run_options options = {.entry = plan->entry,
-                              .arguments = plan->arguments.items,
-                              .secrets = &plan->arguments.secrets,
-                              .declared_secrets = &execution->declared_secrets,
-                              .model = execution->services.model,
-                              .console = execution->options.console,
-                              .limits = plan->settings.limits,
-                              .log = execution->log,
-                              .journal = execution->journal,
-                              .on_end = on_run_end,
-                              .data = execution};
+    const st_native *native = execution->options.native;
+    st_run_options options = {
+        .entry = plan->entry,
+        .compiled = native ? st_native_for_depth(native, plan->settings.limits.max_depth) : NULL,
+        .arguments = plan->arguments.items,
+        .secrets = &plan->arguments.secrets,
+        .declared_secrets = &execution->declared_secrets,
+        .model = execution->services.model,
+        .console = execution->options.console,
+        .limits = plan->settings.limits,
+        .log = execution->log,
+        .journal = execution->journal,
+        .on_end = on_run_end,
+        .data = execution};
     return st_run_start(&execution->error, execution->host->loop, plan->program, &options,
                         &execution->run);
 }

@@ -15,7 +15,9 @@ typedef struct st_execution_options {
     const sl_console_tools *console;
     const char *log_path; /* may be NULL */
     sl_journaling journaling;
-    bool takes_journal_first; /* even a new one, before its servers have started */
+    const struct st_native *native; /* loaded; NULL for the interpreter */
+    sl_buf *log_text;               /* gets the log, if that has no path; may be NULL */
+    bool takes_journal_first;       /* even a new one, before its servers have started */
     /* Called once, from the loop. It may free the execution. */
     void (*on_end)(st_execution *execution);
 } st_execution_options;

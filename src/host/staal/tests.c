@@ -55,3 +55,12 @@ bool st_is_test(const st_function *function) {
            (function->may_be_entry || function->is_template) &&
            sl_str_starts_with(name, SL_STR("test_")) && !memchr(name.bytes, '.', name.length);
 }
+
+static sl_str after_start(sl_str log) {
+    const char *end = memchr(log.bytes, '\n', log.length);
+    return end ? (sl_str){end, log.length - (size_t)(end - log.bytes)} : log;
+}
+
+bool st_test_logs_agree(sl_str one, sl_str other) {
+    return sl_str_equal(after_start(one), after_start(other));
+}

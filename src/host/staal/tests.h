@@ -13,4 +13,8 @@ bool st_test_files_add(sl_error *error, sl_arena *arena, const char *path, st_te
 /* Whether it is a test_* function of its program's first file. */
 bool st_is_test(const st_function *function);
 
+/* Whether two runs of a test have logged the same, but for their ids. A log ends with the outcome.
+ */
+bool st_test_logs_agree(sl_str one, sl_str other);
+
 #endif

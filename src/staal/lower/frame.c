@@ -16,6 +16,25 @@ void st_frame_open(st_lowering *l, const st_function *function, uint32_t reserve
     l->builder.statements = 0;
 }
 
+static void list_function(st_lowering *l, uint32_t counted, uint32_t reach) {
+    const st_function *function = l->frame.function;
+    uint32_t captures = function->capture_count;
+    sl_function listed = {st_entry_of(l, function),
+                          sl_label_new(&l->builder),
+                          l->frame.size,
+                          reach,
+                          function->parameters.count - captures,
+                          captures,
+                          counted,
+                          l->frame.counted.count,
+                          .gives_integer = function->result->kind == ST_TYPE_INT};
+    for (uint32_t i = 0; i < listed.parameter_count && i < 64; i++)
+        if (function->parameters.items[captures + i]->type->kind == ST_TYPE_INT)
+            listed.integer_parameters |= (uint64_t)1 << i;
+    sl_label_here(&l->builder, listed.end);
+    ST_PUSH(l, &l->builder.functions, listed);
+}
+
 void st_frame_close(st_lowering *l) {
     st_frame *frame = &l->frame;
     uint32_t counted = sl_pool(&l->builder, frame->counted.items, frame->counted.count);
@@ -33,6 +52,8 @@ void st_frame_close(st_lowering *l) {
     uint32_t reach = frame->size + (1 + frame->most_arguments) * SL_REGISTER_SIZE;
     if (reach > l->builder.code->largest_frame)
         l->builder.code->largest_frame = reach;
+    if (frame->function)
+        list_function(l, counted, reach);
 }
 
 bool st_is_scalar(const st_type *type) {

@@ -39,10 +39,16 @@ static bool expr_fits(const st_expr *expr, int *room) {
     }
 }
 
+/* A call costs little beside a loop, and as a function of its own the loop can be native code. */
+static bool is_loop(const st_statement *statement) {
+    return statement->kind == ST_STATEMENT_FOR || statement->kind == ST_STATEMENT_REPEAT ||
+           statement->kind == ST_STATEMENT_LOOP;
+}
+
 static bool block_fits(const st_block *block, int *room) {
     for (uint32_t i = 0; i < block->count; i++) {
         const st_statement *statement = block->items[i];
-        if (--*room < 0 || statement->kind == ST_STATEMENT_FAIL ||
+        if (--*room < 0 || statement->kind == ST_STATEMENT_FAIL || is_loop(statement) ||
             (statement->value && !expr_fits(statement->value, room)) ||
             !block_fits(&statement->body, room) || !block_fits(&statement->otherwise, room))
             return false;

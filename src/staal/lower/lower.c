@@ -43,22 +43,49 @@ static bool finish(sl_error *error, st_lowering *l, sl_code **out) {
     return sl_builder_finish(error, &l->builder, out);
 }
 
-bool st_lower(sl_error *error, const st_core *core, const st_function *entry, sl_code **out) {
+static void do_jobs(st_lowering *l, uint32_t first) {
+    for (uint32_t i = first; i < l->jobs.count; i++) {
+        st_job job = l->jobs.items[i];
+        sl_label_here(&l->builder, job.label);
+        if (job.function)
+            st_lower_function(l, job.function);
+        else
+            lower_task(l, job.parallel);
+    }
+}
+
+/* The start comes last, so that it moves nothing else. */
+static void lower_all_entries(st_lowering *l, const st_core *core) {
+    sl_label start = sl_label_new(&l->builder);
+    ST_EMIT(l, JUMP, .a = start);
+    for (uint32_t i = 0; i < core->functions.count; i++)
+        if (core->functions.items[i]->may_be_entry)
+            (void)st_entry_of(l, core->functions.items[i]);
+    do_jobs(l, 0);
+    sl_label_here(&l->builder, start);
+}
+
+static bool lower(sl_error *error, const st_core *core, const st_function *entry, bool wants_all,
+                  sl_code **out) {
     st_lowering l = {0};
     if (!sl_builder_open(error, &l.builder))
         return false;
-    l.entries = SL_NEW_ARRAY(&l.builder.scratch, uint32_t, core->functions.count);
-    if (l.entries)
+    l.entries = SL_NEW_ARRAY(&l.builder.scratch, uint32_t, core->functions.count + 1);
+    if (l.entries && wants_all)
+        lower_all_entries(&l, core);
+    uint32_t done = l.jobs.count;
+    if (l.entries && entry)
         lower_start(&l, entry);
-    for (uint32_t i = 0; i < l.jobs.count; i++) {
-        st_job job = l.jobs.items[i];
-        sl_label_here(&l.builder, job.label);
-        if (job.function)
-            st_lower_function(&l, job.function);
-        else
-            lower_task(&l, job.parallel);
-    }
+    do_jobs(&l, done);
     return finish(error, &l, out);
+}
+
+bool st_lower(sl_error *error, const st_core *core, const st_function *entry, sl_code **out) {
+    return lower(error, core, entry, false, out);
+}
+
+bool st_lower_all(sl_error *error, const st_core *core, const st_function *entry, sl_code **out) {
+    return lower(error, core, entry, true, out);
 }
 
 static bool run_constant(sl_ctx *frozen, const sl_code *code, sl_value *out) {

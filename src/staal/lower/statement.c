@@ -84,7 +84,8 @@ static void lower_return(st_lowering *l, const st_statement *statement) {
 static void lower_fail(st_lowering *l, const st_statement *statement) {
     sl_operand value = st_operand(l, statement->value);
     l->builder.span = statement->span;
-    st_site site = {{st_fail}, statement->value, statement->value->type, l->frame.function};
+    st_site site = {
+        {st_fail, .only_fails = true}, statement->value, statement->value->type, l->frame.function};
     st_emit_routine(l, site, st_reserve(l, ST_SCALAR), &value, 1);
     l->frame.is_reachable = false;
 }

@@ -46,6 +46,7 @@ sl_routine_end st_print(sl_routine_call *call) {
 }
 
 sl_routine_end st_now(sl_routine_call *call) {
+    st_run_of(call)->outcome.took_chances = true;
     if (call->stage == 0)
         return ask(call, &timing, tools_of(call)->clock, SL_MEMBERS({0}));
     return take_answer(call, "now", SL_FAULT_ACTION, "clock",
@@ -53,6 +54,7 @@ sl_routine_end st_now(sl_routine_call *call) {
 }
 
 sl_routine_end st_random_int(sl_routine_call *call) {
+    st_run_of(call)->outcome.took_chances = true;
     sl_member lo = {"lo", *sl_routine_argument(call, 0)},
               hi = {"hi", *sl_routine_argument(call, 1)};
     if (lo.value.as.integer > hi.value.as.integer)

@@ -5,6 +5,7 @@
 #include "staal/lower/lower.h"
 #include "staal/runtime/state.h"
 #include "value/json.h"
+#include "vm/compiled/compiled.h"
 
 enum {
     TASKS_AT_ONCE = 16
@@ -85,7 +86,8 @@ static void report_result(st_run *run, sl_value result) {
     sl_value json = {0};
     if (st_to_json(cx, entry->result, result, &json) && sl_json_write(cx, &run->text, json) &&
         (entry->result->kind != ST_TYPE_DONE || log_evidence(run, cx, result))) {
-        run->outcome = (st_outcome){SL_RUN_DONE, sl_buf_str(&run->text)};
+        run->outcome = (st_outcome){SL_RUN_DONE, sl_buf_str(&run->text),
+                                    .took_chances = run->outcome.took_chances};
         SL_LOG(run->main->log, "run_end", {"ok", sl_boolean(true)}, {"result", json});
     } else {
         sl_error_set(&cx->error, cx->error.fault, "the result cannot be written: %s",
@@ -133,6 +135,16 @@ static bool execute(sl_error *error, st_run *run, sl_workspace *workspace) {
     return sl_run_start(error, run->loop, workspace, run->code, &options, &run->execution);
 }
 
+static bool prepare_code(sl_error *error, const st_program *program, st_run *run) {
+    const sl_compiled *compiled = run->options.compiled;
+    if (!(compiled ? st_lower_all : st_lower)(error, &program->core, run->options.entry,
+                                              &run->code))
+        return false;
+    if (compiled)
+        sl_compiled_attach(run->code, compiled);
+    return true;
+}
+
 static bool has_past(const sl_journal *journal) {
     const sl_history *history = journal ? sl_journal_history(journal) : NULL;
     return history && (history->answered.count > 0 || history->open.count > 0 || history->has_end);
@@ -148,8 +160,8 @@ bool st_run_start(sl_error *error, sl_loop *loop, st_program *program,
     run->start_us = sl_loop_update_now(loop);
     sl_link_init(&run->streams);
     choose_id(run);
-    if (!st_lower(error, &program->core, options->entry, &run->code) ||
-        !st_streams_open(error, run) || !execute(error, run, &program->workspace)) {
+    if (!prepare_code(error, program, run) || !st_streams_open(error, run) ||
+        !execute(error, run, &program->workspace)) {
         st_run_free(run);
         return false;
     }

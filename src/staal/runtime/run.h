@@ -41,6 +41,8 @@ typedef struct st_run st_run;
 
 typedef struct st_run_options {
     const st_function *entry;
+    const struct sl_compiled
+        *compiled;                /* from the code of st_lower_all; NULL for the interpreter */
     const st_argument *arguments; /* one for each of its parameters */
     /* Either may be NULL. The first are kept out of the log, the journal and messages. The second
      * are those of them that are also taken out of whatever the program reads. */
@@ -71,6 +73,7 @@ typedef struct st_outcome {
     sl_str kind, message; /* otherwise; the message holds no secret */
     sl_span span;         /* empty if the failure has no place */
     SL_VEC(st_open_action) in_doubt;
+    bool took_chances; /* it read the clock, or drew a number */
 } st_outcome;
 
 /* The program has no errors. The run begins on the loop's next turn. */

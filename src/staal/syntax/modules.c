@@ -25,6 +25,7 @@ typedef struct loader {
     sl_str folder;   /* of the first file, with its last slash */
     sl_table visits; /* by the file's path */
     uint32_t next_base;
+    const st_sources *sources;
 } loader;
 
 /* Gives the import that had the name already, if any. */
@@ -73,10 +74,20 @@ static void check_imports(loader *l, const st_syn_file *file) {
     }
 }
 
+static bool read_source(sl_error *error, const loader *l, const char *name, sl_file *out) {
+    *out = (sl_file){0};
+    if (!l->sources)
+        return sl_file_read(error, name, out);
+    for (uint32_t i = 0; !out->text.bytes && i < l->sources->count; i++)
+        if (strcmp(l->sources->items[i].name, name) == 0)
+            out->text = l->sources->items[i].text;
+    return out->text.bytes || sl_error_set(error, SL_FAULT_USAGE, "there is no file %s", name);
+}
+
 /* Borrows the file's name. */
 static visit *load(sl_error *error, loader *l, const char *name, sl_str path) {
     sl_file file;
-    if (!sl_file_read(error, name, &file))
+    if (!read_source(error, l, name, &file))
         return NULL;
     /* One more, so that the end of a file is not the start of the next. */
     size_t size = file.text.length + 1;
@@ -159,12 +170,17 @@ static visit *follow(loader *l, visit *from, st_syn_import *import) {
     return target;
 }
 
-bool st_modules_load(sl_error *error, const char *path, sl_diags *diags, st_modules *out) {
+bool st_modules_load(sl_error *error, const char *path, const st_sources *sources, sl_diags *diags,
+                     st_modules *out) {
     const char *name = sl_arena_copy(diags->arena, sl_str_of(path));
     if (!name)
         return sl_error_no_memory(error);
     const char *slash = strrchr(name, '/');
-    loader l = {diags->arena, diags, out, {name, slash ? (size_t)(slash + 1 - name) : 0}};
+    loader l = {diags->arena,
+                diags,
+                out,
+                {name, slash ? (size_t)(slash + 1 - name) : 0},
+                .sources = sources};
     visit *current = load(error, &l, name, SL_STR(""));
     if (!current)
         return false;

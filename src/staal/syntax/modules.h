@@ -21,11 +21,19 @@ typedef struct st_modules {
     SL_VEC(st_module *) list;
 } st_modules;
 
+/* Files that are at hand, to be read in the place of the system's. */
+typedef struct st_sources {
+    sl_source *items;
+    uint32_t count, capacity;
+} st_sources;
+
 /* Reads a file and all that it imports, each once. Reports E900 and E901, and these E106s: a module
  * that cannot be read, a cycle, an import of the first file, a path imported twice by one file, two
  * imports with one alias, and an alias that is also the name of a declaration of its file.
- * Fails only if the first file cannot be read (SL_FAULT_USAGE) or memory runs out. */
-bool st_modules_load(sl_error *error, const char *path, sl_diags *diags, st_modules *out);
+ * Fails only if the first file cannot be read (SL_FAULT_USAGE) or memory runs out.
+ * `sources` may be NULL. */
+bool st_modules_load(sl_error *error, const char *path, const st_sources *sources, sl_diags *diags,
+                     st_modules *out);
 
 /* The module that a span lies in. */
 const st_module *st_modules_find(const st_modules *modules, sl_span span);
