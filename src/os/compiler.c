@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,8 +40,15 @@ static int run_cc(char *const *words, int input, int output, int *status) {
     const int sources[] = {input, output, output};
     for (int fd = 0; problem == 0 && fd < (int)SL_COUNT(sources); fd++)
         problem = posix_spawn_file_actions_adddup2(&actions, sources[fd], fd);
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    (void)sigemptyset(&none);
+    (void)posix_spawnattr_init(&attributes);
+    (void)posix_spawnattr_setsigmask(&attributes, &none);
+    (void)posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     if (problem == 0)
-        problem = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+        problem = posix_spawnp(&child, words[0], &actions, &attributes, words, environ);
+    (void)posix_spawnattr_destroy(&attributes);
     (void)posix_spawn_file_actions_destroy(&actions);
     return problem == 0 && TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0 ? errno : problem;
 }
@@ -103,7 +111,7 @@ static bool compile_to(sl_error *error, sl_str source, char *path, sl_buf *out) 
     return ok;
 }
 
-bool sl_compile(sl_error *error, sl_str source, sl_buf *out) {
+static bool compile_in_folder(sl_error *error, sl_str source, sl_buf *out) {
     const char *temporary = getenv("TMPDIR");
     char folder[PATH_MAX], path[PATH_MAX + sizeof "/code.so"];
     snprintf(folder, sizeof folder, "%s/sluice-XXXXXX",
@@ -114,6 +122,16 @@ bool sl_compile(sl_error *error, sl_str source, sl_buf *out) {
     bool ok = compile_to(error, source, path, out);
     (void)unlink(path);
     (void)rmdir(folder);
+    return ok;
+}
+
+/* A signal takes effect only when the folder is gone. */
+bool sl_compile(sl_error *error, sl_str source, sl_buf *out) {
+    sigset_t all, before;
+    (void)sigfillset(&all);
+    (void)pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool ok = compile_in_folder(error, source, out);
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
     return ok;
 }
 

@@ -173,6 +173,15 @@ class Cache(NativeCase):
         self.assertEqual((entry.stat().st_mode | entry.parent.stat().st_mode) & 0o077, 0)
         self.assertEqual(self.command(*self.words, **self.without_compiler()), (0, "49\n", ""))
 
+    def test_an_interrupted_compile_leaves_nothing_behind(self):
+        (self.folder / self.write("bin/cc", "#!/bin/sh\n: > begun\nexec sleep 60")).chmod(0o755)
+        (temporary := self.folder / "tmp").mkdir()
+        self.environment |= {"PATH": f"{self.folder}/bin:{os.defpath}", "TMPDIR": str(temporary)}
+        run = self.start(*self.words, start_new_session=True)
+        self.wait_until((self.folder / "begun").exists)
+        os.killpg(run.pid, signal.SIGTERM)
+        self.assertEqual((run.wait(20), list(temporary.iterdir())), (-signal.SIGTERM, []))
+
     def test_an_entry_that_cannot_be_trusted_is_never_loaded(self):
         self.command("run", self.write("other.staal", SIMPLE.replace("*", "+")), *NATIVE)
         (other,) = self.entries()
@@ -238,6 +247,13 @@ class Executables(NativeCase):
             alone["executable"].write_bytes(bad)
             code, out, err = self.command("run", *self.setup, **alone)
             self.assertEqual((code, out, "damaged" in err), (2, "", True))
+
+    def test_a_function_too_large_to_compile_quickly_is_interpreted(self):
+        file = self.write(
+            "big.staal", f"{SQUARE}fn main() -> Int {{ return sum({[*range(9000)]}) }}"
+        )
+        self.assertIn("1 function(s)", self.command("build", file, "-o", "big")[1])
+        self.assertEqual(self.command("run", executable=self.folder / "big")[1], "40495500\n")
 
     def test_what_cannot_be_built_leaves_no_file(self):
         good, bad = self.write("good.staal", SIMPLE), self.write("bad.staal", SIMPLE + "fn")

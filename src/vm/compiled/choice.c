@@ -4,8 +4,8 @@
 
 /* Beyond these, a compiler takes minutes, or the C stack cannot hold a deep recursion. */
 enum {
-    INSTRUCTIONS_MAX = 5000,
-    FRAME_BYTES_MAX = 512 * SL_REGISTER_SIZE
+    OPERATIONS_MAX = 5000,
+    FRAME_BYTES_MAX = 180 * SL_REGISTER_SIZE
 };
 
 static int compare_to_function(const void *first, const void *function) {
@@ -33,6 +33,7 @@ uint32_t sl_applied_count(const sl_code *code, const sl_function *function, uint
 }
 
 static bool stands_alone(const sl_code *code, const sl_function *function) {
+    uint64_t operations = function->end - function->first;
     for (uint32_t at = function->first; at < function->end; at++) {
         const sl_instruction *instruction = &code->instructions[at];
         const sl_routine_site *site =
@@ -41,9 +42,12 @@ static bool stands_alone(const sl_code *code, const sl_function *function) {
                 : NULL;
         if ((site && !site->only_fails) || instruction->op == SL_OP_PARALLEL)
             return false;
+        /* These become an operation for each value that they list. */
+        if (sl_roles[instruction->op].b == SL_ROLE_VALUES &&
+            sl_roles[instruction->op].c == SL_ROLE_NUMBER)
+            operations += instruction->c;
     }
-    return function->end - function->first <= INSTRUCTIONS_MAX &&
-           function->reach <= FRAME_BYTES_MAX;
+    return operations <= OPERATIONS_MAX && function->reach <= FRAME_BYTES_MAX;
 }
 
 /* A function value may be of any function that takes as many arguments. */
