@@ -47,8 +47,8 @@ static void start(sl_endpoint_call *call, sl_value given) {
     arguments found = {.inputs = sl_empty_object()};
     if (sl_read_fields(&reader, &path, given, argument_fields, &found) &&
         sl_inputs_add(&error, &call->cx, found.inputs, &found.order.inputs) &&
-        (found.earlier.length == 0 || sl_run_name_read(found.earlier, &found.order.earlier) ||
-         sl_refuse_at(&reader, &(sl_path){&path, SL_STR("continue_from")}, SL_NO_RUN_NAME)))
+        (found.earlier.length == 0 ||
+         sl_read_run_name(&reader, &path, "continue_from", found.earlier, &found.order.earlier)))
         sl_watch_new_run(call, sl_gateway_run_start(call, &found.order));
     else
         sl_answer_refuse(call, NULL, &error);

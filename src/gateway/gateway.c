@@ -23,6 +23,12 @@ void sl_declare_as_written(sl_buf *out, const sl_endpoint_tool *tool) {
     sl_buf_add_cstr(out, tool->data);
 }
 
+bool sl_read_run_name(const sl_reader *reader, const sl_path *arguments, const char *key,
+                      sl_str text, sl_run_name *out) {
+    return sl_run_name_read(text, out) ||
+           sl_refuse_at(reader, &(sl_path){arguments, sl_str_of(key)}, SL_NO_RUN_NAME);
+}
+
 void sl_gateway_write_command(sl_buf *out, const sl_gateway *gateway, const char *verb,
                               const sl_run_name *run) {
     sl_buf_printf(out, "%.*s %s %s%.*s", SL_STR_ARG(gateway->command_start), verb, run->text,

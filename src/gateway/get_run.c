@@ -29,8 +29,7 @@ static void start(sl_endpoint_call *call, sl_value given) {
     arguments found = {0};
     sl_run_name name;
     if (sl_read_fields(&reader, &path, given, argument_fields, &found) &&
-        (sl_run_name_read(found.run, &name) ||
-         sl_refuse_at(&reader, &(sl_path){&path, SL_STR("run")}, SL_NO_RUN_NAME)))
+        sl_read_run_name(&reader, &path, "run", found.run, &name))
         sl_watch_run(call, &name, found.part);
     else
         sl_answer_refuse(call, NULL, &error);

@@ -7,10 +7,6 @@
 #include "host/state/windows.h"
 #include "value/json_raw.h"
 
-enum {
-    EXPIRE_EVERY_MS = 3600000
-};
-
 static sl_gateway_run *run_of(sl_execution *execution) {
     return SL_CONTAINER_OF(execution, sl_gateway_run, execution);
 }
@@ -121,9 +117,8 @@ static bool name_journal(sl_gateway_run *run, sl_journaling *out) {
 }
 
 static void expire(sl_gateway *gateway, int64_t now_ms) {
-    if (now_ms < gateway->next_expiry_ms)
+    if (!sl_expiry_is_due(&gateway->next_expiry_ms, now_ms))
         return;
-    gateway->next_expiry_ms = now_ms + EXPIRE_EVERY_MS;
     sl_runs_expire(&gateway->state, now_ms);
     sl_windows_expire(gateway->state.db, now_ms);
 }

@@ -9,4 +9,8 @@ extern const sl_endpoint_tool sl_compose_tool, sl_find_tools_tool, sl_get_run_to
 /* For a tool whose `data` is the text of its declaration. */
 void sl_declare_as_written(sl_buf *out, const sl_endpoint_tool *tool);
 
+/* Of the argument with that key. */
+bool sl_read_run_name(const sl_reader *reader, const sl_path *arguments, const char *key,
+                      sl_str text, sl_run_name *out);
+
 #endif

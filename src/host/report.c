@@ -325,9 +325,9 @@ void sl_report_text(sl_buf *out, sl_execution *execution, bool colour) {
     }
     if (has_stopped && outcome_of(execution)->held.count > 0) {
         sl_report_calls(out, execution, &outcome_of(execution)->held);
-        sl_buf_add_cstr(out, execution->options.crowd
-                                 ? "None of them was sent.\n"
-                                 : "None of them was sent. Run this on a terminal to be asked.\n");
+        sl_buf_add_cstr(out, execution->options.recovery
+                                 ? "None of them was sent. Run this on a terminal to be asked.\n"
+                                 : "None of them was sent.\n");
     }
     if (has_stopped && execution->options.recovery)
         sl_recovery_write_resume(out, execution->options.recovery,

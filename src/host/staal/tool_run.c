@@ -11,8 +11,7 @@
 #include "value/json.h"
 
 enum {
-    LOOK_EVERY_US = 20000, /* at a run that another holds */
-    EXPIRE_EVERY_MS = 3600000
+    LOOK_EVERY_US = 20000 /* at a run that another holds */
 };
 
 struct st_tool_run {
@@ -149,9 +148,8 @@ static void on_execution_end(st_execution *execution) {
 
 static void expire(st_toolbox *box, int64_t now_ms) {
     sl_db *db = box->state.db;
-    if (now_ms < box->next_expiry_ms)
+    if (!sl_expiry_is_due(&box->next_expiry_ms, now_ms))
         return;
-    box->next_expiry_ms = now_ms + EXPIRE_EVERY_MS;
     sl_file_name room;
     for (sl_db_row *row = SL_DB_RUN(
              db, "DELETE FROM tool_runs WHERE expires < ?1 RETURNING tool, id", SL_DB_INT(now_ms));

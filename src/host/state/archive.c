@@ -16,8 +16,7 @@
 
 enum {
     LOG_BYTES = 8 << 20,
-    PROGRAM_BYTES = 16 << 10,
-    EXPIRE_EVERY_MS = 3600000
+    PROGRAM_BYTES = 16 << 10
 };
 
 void sl_run_answer_free(sl_run_answer *answer) {
@@ -85,12 +84,11 @@ void sl_archive_log(sl_archive *archive, const sl_run_row *run, sl_str calls, in
 static void expire(sl_archive *archive) {
     int64_t now_ms = sl_unix_time_ms();
     sl_file_name room;
-    DIR *folder = now_ms < archive->next_expiry_ms
+    DIR *folder = !sl_expiry_is_due(&archive->next_expiry_ms, now_ms)
                       ? NULL
                       : opendir(sl_state_path(archive->state, &room, ANSWERS));
     if (!folder)
         return;
-    archive->next_expiry_ms = now_ms + EXPIRE_EVERY_MS;
     struct stat status;
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&

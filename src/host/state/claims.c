@@ -5,7 +5,6 @@
 #include "os/loop.h"
 #include "value/json.h"
 
-#define RUN(name) SL_DB_NAME((name)->text)
 #define OF_LINEAGE "run IN (SELECT ?1 UNION ALL SELECT id FROM runs WHERE head = ?1)"
 
 enum {
@@ -86,7 +85,7 @@ bool sl_claim_is_blocked(sl_state *state, const sl_claim *claim, bool repeats_wr
 
 int64_t sl_claim_time(sl_db *db, const sl_claim *claim, bool *is_standing) {
     sl_db_row *row = SL_DB_RUN(db, "SELECT at, blocks FROM calls WHERE run = ?1 AND operation = ?2",
-                               RUN(claim->run), SL_DB_NAME(claim->operation));
+                               SL_DB_RUN_NAME(claim->run), SL_DB_NAME(claim->operation));
     if (is_standing)
         *is_standing = row && sl_db_integer(row, 1) != NOTHING;
     return row ? sl_db_integer(row, 0) : 0;
@@ -96,25 +95,25 @@ void sl_claim_add(sl_db *db, const sl_claim *claim, int64_t now_ms) {
     SL_DB_RUN(db,
               "INSERT INTO calls VALUES (?1, ?2, ?3, nullif(?4, ''), ?5) "
               "ON CONFLICT DO UPDATE SET digest = excluded.digest, blocks = ?5",
-              RUN(claim->run), SL_DB_NAME(claim->operation), SL_DB_INT(now_ms),
+              SL_DB_RUN_NAME(claim->run), SL_DB_NAME(claim->operation), SL_DB_INT(now_ms),
               SL_DB_NAME(claim->digest ? claim->digest->text : ""),
               SL_DB_INT(claim->digest ? AS_OPEN : NOTHING));
 }
 
 void sl_claim_doubt(sl_db *db, const sl_claim *claim) {
-    SL_DB_RUN(db, "UPDATE calls SET blocks = ?3 WHERE run = ?1 AND operation = ?2", RUN(claim->run),
-              SL_DB_NAME(claim->operation), SL_DB_INT(AS_LOST));
+    SL_DB_RUN(db, "UPDATE calls SET blocks = ?3 WHERE run = ?1 AND operation = ?2",
+              SL_DB_RUN_NAME(claim->run), SL_DB_NAME(claim->operation), SL_DB_INT(AS_LOST));
 }
 
 bool sl_claim_digest(sl_db *db, const sl_run_name *run, sl_str operation, sl_call_digest *out) {
     sl_db_row *row = SL_DB_RUN(
         db, "SELECT digest FROM calls WHERE run = ?1 AND operation = ?2 AND digest IS NOT NULL",
-        RUN(run), SL_DB_TEXT(operation));
+        SL_DB_RUN_NAME(run), SL_DB_TEXT(operation));
     return row && snprintf(out->text, sizeof out->text, "%s", sl_db_text(row, 0).bytes) > 0;
 }
 
 void sl_claim_remove(sl_db *db, const sl_claim *claim) {
-    SL_DB_RUN(db, "DELETE FROM calls WHERE run = ?1 AND operation = ?2", RUN(claim->run),
+    SL_DB_RUN(db, "DELETE FROM calls WHERE run = ?1 AND operation = ?2", SL_DB_RUN_NAME(claim->run),
               SL_DB_NAME(claim->operation));
 }
 
@@ -133,28 +132,28 @@ static int64_t level_recorded(const sl_journal *journal, sl_str operation) {
 
 void sl_claims_settle(sl_db *db, const sl_run_name *run, const sl_journal *journal) {
     if (!journal) {
-        SL_DB_RUN(db, "UPDATE calls SET blocks = ?2 WHERE run = ?1 AND blocks >= ?3", RUN(run),
-                  SL_DB_INT(AS_SENT), SL_DB_INT(AS_OPEN));
+        SL_DB_RUN(db, "UPDATE calls SET blocks = ?2 WHERE run = ?1 AND blocks >= ?3",
+                  SL_DB_RUN_NAME(run), SL_DB_INT(AS_SENT), SL_DB_INT(AS_OPEN));
         return;
     }
     for (sl_db_row *row =
-             SL_DB_RUN(db, "SELECT operation FROM calls WHERE run = ?1 AND blocks >= ?2", RUN(run),
-                       SL_DB_INT(AS_OPEN));
+             SL_DB_RUN(db, "SELECT operation FROM calls WHERE run = ?1 AND blocks >= ?2",
+                       SL_DB_RUN_NAME(run), SL_DB_INT(AS_OPEN));
          row; row = sl_db_next(db, row))
         SL_DB_RUN(db,
                   "UPDATE calls SET blocks = ?3, digest = iif(?3, digest, NULL) "
                   "WHERE run = ?1 AND operation = ?2",
-                  RUN(run), SL_DB_TEXT(sl_db_text(row, 0)),
+                  SL_DB_RUN_NAME(run), SL_DB_TEXT(sl_db_text(row, 0)),
                   SL_DB_INT(level_recorded(journal, sl_db_text(row, 0))));
 }
 
 void sl_claims_set_delivered(sl_db *db, const sl_run_name *run, bool is_delivered) {
     SL_DB_RUN(
         db, "UPDATE calls SET blocks = ?2 WHERE blocks < ?3 AND digest IS NOT NULL AND " OF_LINEAGE,
-        RUN(run), SL_DB_INT(is_delivered ? NOTHING : AS_SENT), SL_DB_INT(AS_OPEN));
+        SL_DB_RUN_NAME(run), SL_DB_INT(is_delivered ? NOTHING : AS_SENT), SL_DB_INT(AS_OPEN));
 }
 
 bool sl_claims_are_open(sl_db *db, const sl_run_name *run) {
-    return SL_DB_RUN(db, "SELECT 1 FROM calls WHERE blocks >= ?2 AND " OF_LINEAGE, RUN(run),
-                     SL_DB_INT(AS_OPEN));
+    return SL_DB_RUN(db, "SELECT 1 FROM calls WHERE blocks >= ?2 AND " OF_LINEAGE,
+                     SL_DB_RUN_NAME(run), SL_DB_INT(AS_OPEN));
 }

@@ -7,8 +7,6 @@
 #include "host/state/claims.h"
 #include "os/loop.h"
 
-#define NAME(name) SL_DB_NAME((name)->text)
-
 /* ---- Names. ---- */
 
 sl_run_name sl_run_name_random(void) {
@@ -75,7 +73,7 @@ static bool read_row(sl_state *state, const sl_run_name *name, sl_run_row *out) 
         SL_DB_RUN(state->db,
                   "SELECT coalesce(head, id), status, started, ended, repeats, program, now "
                   "FROM runs WHERE id = ?1",
-                  NAME(name));
+                  SL_DB_RUN_NAME(name));
     if (!row)
         return false;
     *out = (sl_run_row){*name,
@@ -109,13 +107,13 @@ void sl_runs_add(sl_state *state, const sl_run_row *row) {
     SL_DB_RUN(state->db,
               "INSERT INTO runs (id, status, started, expires, repeats, program, now) "
               "VALUES (?1, 'running', ?2, ?3, ?4, ?5, ?6)",
-              NAME(&row->name), SL_DB_INT(row->started_ms),
+              SL_DB_RUN_NAME(&row->name), SL_DB_INT(row->started_ms),
               SL_DB_INT(row->started_ms + SL_UNFINISHED_KEPT_MS), SL_DB_INT(row->repeats_writes),
               SL_DB_TEXT(row->program), SL_DB_INT(row->now_ms));
 }
 
 void sl_runs_set_stage(sl_state *state, const sl_run_name *name, sl_stage stage) {
-    SL_DB_RUN(state->db, "UPDATE runs SET status = ?2 WHERE id = ?1", NAME(name),
+    SL_DB_RUN(state->db, "UPDATE runs SET status = ?2 WHERE id = ?1", SL_DB_RUN_NAME(name),
               SL_DB_NAME(sl_stage_name(stage)));
 }
 
@@ -125,7 +123,7 @@ static void mark_finished(sl_state *state, const sl_run_name *name, sl_stage sta
               "UPDATE runs SET status = ?2, ended = coalesce(ended, ?3), "
               "expires = coalesce(ended, ?3) + ?4, blocker = coalesce(nullif(?5, ''), blocker) "
               "WHERE id = ?1",
-              NAME(name), SL_DB_NAME(sl_stage_name(stage)), SL_DB_INT(sl_unix_time_ms()),
+              SL_DB_RUN_NAME(name), SL_DB_NAME(sl_stage_name(stage)), SL_DB_INT(sl_unix_time_ms()),
               SL_DB_INT(SL_FINISHED_KEPT_MS), SL_DB_NAME(blocker));
 }
 
@@ -156,8 +154,8 @@ void sl_runs_reconcile(sl_state *state, const sl_run_name *name) {
 static void close_for(sl_state *state, const sl_run_name *head, const sl_run_name *heir) {
     SL_DB_RUN(state->db,
               "UPDATE runs SET head = ?2, ended = coalesce(ended, ?3) WHERE id = ?1 OR head = ?1",
-              NAME(head), NAME(heir), SL_DB_INT(sl_unix_time_ms()));
-    SL_DB_RUN(state->db, "DELETE FROM approvals WHERE run = ?1", NAME(head));
+              SL_DB_RUN_NAME(head), SL_DB_RUN_NAME(heir), SL_DB_INT(sl_unix_time_ms()));
+    SL_DB_RUN(state->db, "DELETE FROM approvals WHERE run = ?1", SL_DB_RUN_NAME(head));
 }
 
 /* Gives whether it has closed any, which may be related to yet others. */
@@ -169,7 +167,7 @@ static bool take_related(sl_state *state, const sl_run_name *heir) {
              "SELECT coalesce(o.head, o.id) FROM runs r JOIN runs o ON o.id = r.blocker "
              "WHERE r.head = ?1 UNION SELECT coalesce(o.head, o.id) FROM runs r JOIN runs o "
              "ON o.blocker = r.id WHERE r.head = ?1 EXCEPT SELECT ?1",
-             NAME(heir));
+             SL_DB_RUN_NAME(heir));
          row; row = sl_db_next(state->db, row)) {
         if (sl_run_name_read(sl_db_text(row, 0), &related.name) &&
             sl_runs_find(state, &related.name, &related) && related.stage != SL_STAGE_RUNNING) {
@@ -200,11 +198,12 @@ bool sl_runs_take_over(sl_error *error, sl_state *state, const sl_run_name *earl
 static void remove_with_forerunners(sl_state *state, const sl_run_name *head) {
     sl_file_name room;
     sl_run_name name;
-    for (sl_db_row *row = SL_DB_RUN(
-             state->db, "DELETE FROM runs WHERE id = ?1 OR head = ?1 RETURNING id", NAME(head));
+    for (sl_db_row *row =
+             SL_DB_RUN(state->db, "DELETE FROM runs WHERE id = ?1 OR head = ?1 RETURNING id",
+                       SL_DB_RUN_NAME(head));
          row && sl_run_name_read(sl_db_text(row, 0), &name); row = sl_db_next(state->db, row)) {
-        SL_DB_RUN(state->db, "DELETE FROM calls WHERE run = ?1", NAME(&name));
-        SL_DB_RUN(state->db, "DELETE FROM approvals WHERE run = ?1", NAME(&name));
+        SL_DB_RUN(state->db, "DELETE FROM calls WHERE run = ?1", SL_DB_RUN_NAME(&name));
+        SL_DB_RUN(state->db, "DELETE FROM approvals WHERE run = ?1", SL_DB_RUN_NAME(&name));
         (void)unlink(sl_run_journal_path(state, &name, &room));
     }
 }
@@ -215,7 +214,7 @@ void sl_runs_expire(sl_state *state, int64_t now_ms) {
          (row = SL_DB_RUN(state->db,
                           "SELECT id FROM runs WHERE id > ?1 AND expires < ?2 AND head IS NULL "
                           "ORDER BY id LIMIT 1",
-                          NAME(&run.name), SL_DB_INT(now_ms))) &&
+                          SL_DB_RUN_NAME(&run.name), SL_DB_INT(now_ms))) &&
          sl_run_name_read(sl_db_text(row, 0), &run.name);)
         if (sl_runs_find(state, &run.name, &run) && run.stage != SL_STAGE_RUNNING &&
             !sl_claims_are_open(state->db, &run.name))

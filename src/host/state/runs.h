@@ -18,6 +18,8 @@ typedef struct sl_run_name {
     char text[SL_RUN_NAME_SIZE];
 } sl_run_name;
 
+#define SL_DB_RUN_NAME(name) SL_DB_NAME((name)->text)
+
 sl_run_name sl_run_name_random(void);
 
 #define SL_NO_RUN_NAME "must be a run's id, which is 16 of 0-9 and a-f"

@@ -11,6 +11,14 @@
 #define SL_FINISHED_KEPT_MS (7 * SL_DAY_MS)
 #define SL_UNFINISHED_KEPT_MS (30 * SL_DAY_MS)
 
+/* Whether it is time to remove what has expired, which it is once an hour. *next_ms starts at 0. */
+static inline bool sl_expiry_is_due(int64_t *next_ms, int64_t now_ms) {
+    if (now_ms < *next_ms)
+        return false;
+    *next_ms = now_ms + SL_DAY_MS / 24;
+    return true;
+}
+
 /* Starts zeroed but for `folder`, which is borrowed, and may be NULL if there is none. */
 typedef struct sl_state {
     const char *folder;
