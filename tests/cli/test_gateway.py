@@ -41,6 +41,7 @@ class Protocol(GatewayCase):
             "{nope": -32700,
             "[" * 100_000: -32700,
             "7": -32600,
+            call % json.dumps({"name": "compose", "padding": "x" * 2**26}): -32600,
             '{"jsonrpc":"2.0","id":null,"method":"ping"}': -32600,
             '{"jsonrpc":"2.0","id":1,"method":"server/discover"}': -32601,
             '{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"cursor":"x"}}': -32602,

@@ -1,5 +1,6 @@
 """`--engine native`, its cache, and `staalc build`."""
 
+import itertools
 import json
 import os
 import random
@@ -11,6 +12,7 @@ import time
 
 from staal_model import HEAD, Failure, Program
 from support import STAALC, CommandCase
+from world_support import RELEASE
 
 FIRST_SEED = int(os.environ.get("SLUICE_FIRST_SEED", "0"))
 PROGRAMS = int(os.environ.get("SLUICE_RANDOM_PROGRAMS", "25"))
@@ -99,6 +101,21 @@ class Agreement(NativeCase):
                 self.assertRegex(found.get(name, "no verdict"), f"^{outcome}($|:)", name)
                 checked += 1
         self.assertGreater(checked, 2.9 * PROGRAMS)
+
+    def test_random_programs_leave_the_same_journal_and_log(self):
+        seeds = range(FIRST_SEED, FIRST_SEED + PROGRAMS // 2)
+        programs = [Program(seed, (f"f{seed}",), depth=2, is_pure=True) for seed in seeds]
+        calls = "".join(f"print(json(try f{seed}(2, 7)))\n" for seed in seeds)
+        definitions = "".join(program.definitions for program in programs)
+        self.write("main.staal", f"{HEAD}{definitions}fn main() {{ {calls} }}")
+        kept = []
+        for name, engine in ("interpreted", []), ("native", NATIVE):
+            files = ["--journal", name, "--log", "log"]
+            self.assertEqual(self.command("run", "main.staal", *files, *engine)[0], 0)
+            text = (self.folder / name).read_text() + (self.folder / "log").read_text()
+            kept.append(text.replace(json.loads(text.splitlines()[0])["run_id"], ""))
+        self.assertEqual(kept[0], kept[1])
+        self.assertEqual(kept[0].count('"op":"print"'), len(seeds))
 
     def test_failures_function_values_tasks_and_limits(self):
         self.write("main.staal", MIXED)
@@ -239,6 +256,26 @@ class Executables(NativeCase):
                 self.assertEqual(self.command(*settle, **later)[0], 0)
                 self.assertEqual(self.command(*resume, **later)[:2], (0, "465\n"))
         self.assertEqual(len(journals), 1)
+
+    def test_a_run_that_is_killed_at_any_point_resumes_on_the_other_engine(self):
+        """The sanitizers would add crash points of their own, so the release build is killed."""
+        self.build()
+        journal, world, resumed = self.folder / "j", self.folder / "world", 0
+        words = [self.main, *self.setup, "--journal", "j"]
+        self.command("run", self.main, *self.setup, *NATIVE, executable=RELEASE / "staalc")
+        for first, second in (NATIVE, []), ([], NATIVE):
+            for point in itertools.count(1):
+                journal.unlink(missing_ok=True)
+                world.unlink(missing_ok=True)
+                crash = {"LD_PRELOAD": str(RELEASE / "libcrash_points.so"), "CRASH_AT": str(point)}
+                options = {"executable": RELEASE / "staalc", "env": self.environment | crash}
+                if self.command("run", *words, *first, **options)[0] != -signal.SIGKILL:
+                    break
+                if journal.exists() and "\n" in journal.read_text():
+                    self.assertEqual(self.command("resume", *words, *second), (0, "465\n", ""))
+                    self.assertEqual(len(world.read_text().splitlines()), 2)
+                    resumed += 1
+        self.assertGreater(resumed, 10)
 
     def test_one_that_was_changed_refuses_to_run(self):
         alone = self.build()
